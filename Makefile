@@ -1,0 +1,115 @@
+# Everything is built under $(BUILD). CONTRIBUTING.md describes the targets.
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+# The launcher to index; by default the indexer looks for one on PATH.
+YADE ?=
+# The interpreter that the indexer embeds. It must be YADE's own.
+PYTHON ?= $(shell scripts/yade-python '$(YADE)')
+# The interpreter that has Debian's pytest.
+TEST_PYTHON ?= /usr/bin/python3
+PYTEST_FLAGS ?=
+
+VERSION := $(shell sed -n 's/.*PROJECT_VERSION "\(.*\)"/\1/p' common/version.h)
+PYTHON := $(PYTHON)
+
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla $(if $(CI),-Werror)
+BASE_FLAGS = -std=c11 -D_GNU_SOURCE -I. -pthread
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@ $^
+
+libs = $(shell $(PKG_CONFIG) --libs $(1))
+system_includes = $(patsubst -I%,-isystem %,$(1))
+INDEXER_FLAGS = $(call system_includes,$(shell $(PYTHON)-config --includes))
+PYTHON_LIBS = $(shell $(PYTHON)-config --embed --ldflags)
+SEARCH_LIBS = $(call libs,sqlite3 libcjson) -lstemmer -lm
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+parts = $(filter-out %/main.o,$(call objects,$(1)/*.c))
+
+COMMON = $(BUILD)/obj/common.a
+SEARCHD = $(BUILD)/obj/searchd.a
+INDEXER = $(BUILD)/obj/indexer.a
+CORE = $(BUILD)/obj/core.a
+SERVER = $(BUILD)/obj/server.a
+
+PROGRAMS = $(addprefix $(BUILD)/bin/,yade-api-index yade-api-search yade-mcp)
+LIBRARY = $(BUILD)/lib/libyadeapi.a
+SHARE = $(BUILD)/share/yade-mcp
+CORPUS = $(wildcard corpus/*.txt corpus/*/*.txt)
+INDEX = $(SHARE)/api.db
+
+.PHONY: all programs clean
+.DELETE_ON_ERROR:
+.PRECIOUS: $(INDEX)
+.SECONDARY:
+
+all: programs $(INDEX)
+
+programs: $(PROGRAMS) $(LIBRARY) $(addprefix $(SHARE)/,$(CORPUS))
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(WARNINGS) $(EXTRA_FLAGS) $(CPPFLAGS) $(CFLAGS) \
+		-fPIC -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/indexer/%.o: EXTRA_FLAGS = $(INDEXER_FLAGS)
+
+# The file changes only when the setting does, so that it rebuilds its users.
+$(BUILD)/obj/%.setting: FORCE
+	@mkdir -p $(@D)
+	@echo '$($*)' | cmp -s - $@ || echo '$($*)' >$@
+.PHONY: FORCE
+
+$(call objects,indexer/*.c): $(BUILD)/obj/PYTHON.setting
+
+$(COMMON): $(call parts,common)
+$(SEARCHD): $(call parts,searchd)
+$(INDEXER): $(call parts,indexer)
+$(CORE): $(call parts,mcp/core)
+$(SERVER): $(call parts,mcp/yade)
+$(BUILD)/obj/%.a:
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/bin/yade-api-index: $(BUILD)/obj/indexer/main.o $(INDEXER) \
+		$(SEARCHD) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) $(PYTHON_LIBS) $(SEARCH_LIBS)
+
+$(BUILD)/bin/yade-api-search: $(call objects,searchd/cli/*.c) $(SEARCHD) \
+		$(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) $(SEARCH_LIBS)
+
+$(BUILD)/bin/yade-mcp: $(BUILD)/obj/mcp/yade/main.o $(SERVER) $(CORE) \
+		$(SEARCHD) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) $(SEARCH_LIBS)
+
+# One object in which only the public names are global, so that the helpers
+# of common/ cannot clash with a user's own.
+$(LIBRARY): $(SEARCHD) $(COMMON)
+	@mkdir -p $(@D)
+	$(LD) -r -o $(BUILD)/obj/yadeapi.o $$(grep -o 'yadeapi_[a-z_]*(' \
+		searchd/yadeapi.h | sed 's/^/-u /; s/(//') $^
+	objcopy -w --keep-global-symbol='yadeapi_*' $(BUILD)/obj/yadeapi.o
+	@rm -f $@
+	$(AR) rcs $@ $(BUILD)/obj/yadeapi.o
+
+$(SHARE)/corpus/%: corpus/%
+	@install -D -m 644 $< $@
+
+# Status 3 means that there is no YADE; the indexer has said what to do.
+$(INDEX): $(BUILD)/bin/yade-api-index $(addprefix $(SHARE)/,$(CORPUS)) \
+		$(BUILD)/obj/YADE.setting
+	$< $(if $(YADE),--yade '$(YADE)') --output $@ || test $$? = 3
+
+clean:
+	rm -rf $(BUILD)
+
+include scripts/install.mk tests/check.mk
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,32 @@
+/* Whole files and directories. Errors have the code "file_error". */
+#ifndef COMMON_FILE_H
+#define COMMON_FILE_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "common/buf.h"
+#include "common/error.h"
+#include "common/strlist.h"
+
+/* Appends a regular file of at most `limit` bytes. Failure leaves errno set. */
+int file_read(const char *path, size_t limit, struct buf *out,
+              struct error *error);
+
+/* Writes aside and renames, so that a reader sees the old file or the new. */
+int file_write(const char *path, const void *bytes, size_t length, mode_t mode,
+               struct error *error);
+
+/* Writes every byte to a blocking descriptor; -1 with errno on failure. */
+int file_write_fd(int fd, const void *bytes, size_t length);
+
+bool file_exists(const char *path);
+bool file_is_directory(const char *path);
+
+/* Makes a directory and those above it; those that exist are left alone. */
+int file_make_directory(const char *path, mode_t mode, struct error *error);
+
+/* Adds the names in a directory, sorted, but for those that begin with ".". */
+void file_list(const char *directory, struct strlist *names);
+
+#endif

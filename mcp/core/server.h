@@ -1,0 +1,23 @@
+/* An MCP server: its identity, its tools, and serving them. */
+#ifndef MCP_CORE_SERVER_H
+#define MCP_CORE_SERVER_H
+
+#include "mcp/core/tool.h"
+
+struct mcp_server {
+	const char *name;
+	const char *version;
+	const char *instructions;
+	const struct mcp_tool *const *tools; /* ends with null */
+	/* The reply to a call that the core refuses, in the tools' own form. */
+	cJSON *(*refuse)(const struct error *error);
+	void *context; /* for the tools; shared by all worker threads */
+};
+
+/*
+ * Serves standard input and output until the input ends. When it returns, no
+ * tool is running. Returns the process's exit status.
+ */
+int mcp_serve_stdio(const struct mcp_server *server);
+
+#endif

@@ -1,0 +1,123 @@
+/*
+ * libyadeapi: search and browse an index of the YADE API. See yadeapi(3).
+ *
+ * Fallible functions return 0, or -1 after filling in `error`. A result owns
+ * its strings and outlives the handle. A string that does not apply is null.
+ * Threads may share a handle. Structures that the library allocates may grow
+ * at the end in later versions, which is why lists hold pointers.
+ */
+#ifndef YADEAPI_H
+#define YADEAPI_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Limits of a query or path, in bytes, and of the hits of one search. */
+#define YADEAPI_MAX_TEXT 16384
+#define YADEAPI_MAX_HITS 1000
+
+enum yadeapi_kind {
+	YADEAPI_ANY, /* only in a query */
+	YADEAPI_CATEGORY,
+	YADEAPI_MODULE,
+	YADEAPI_CLASS,
+	YADEAPI_ATTRIBUTE,
+	YADEAPI_METHOD,
+	YADEAPI_FUNCTION,
+	YADEAPI_CONSTANT
+};
+
+enum yadeapi_flag {
+	YADEAPI_NO_SAVE = 1,    /* O.save() leaves it out */
+	YADEAPI_READ_ONLY = 2,  /* cannot be assigned */
+	YADEAPI_POST_LOAD = 4,  /* assigning it updates other attributes */
+	YADEAPI_HIDDEN = 8,     /* not shown in the GUI */
+	YADEAPI_NO_RESIZE = 16, /* the GUI cannot change its length */
+	YADEAPI_STATIC = 32,    /* belongs to the class, not to an instance */
+	YADEAPI_DEPRECATED = 64,
+	YADEAPI_COMPUTED = 128 /* YADE sets it as the simulation runs */
+};
+
+struct yadeapi_error {
+	const char *code; /* a constant, such as "index_missing" */
+	char message[1024];
+};
+
+struct yadeapi_entry {
+	enum yadeapi_kind kind;
+	unsigned flags;       /* enum yadeapi_flag */
+	char *id;             /* canonical: ElastMat.young */
+	char *name;           /* young */
+	char *owner;          /* id of the class or module that declares it */
+	char *parent;         /* id of a class's base class */
+	char *path;           /* its place in the tree, for yadeapi_browse() */
+	char *summary;        /* one line; may be empty */
+	char *doc;            /* the whole text; may be empty */
+	char *signature;      /* one line an overload */
+	char *type;           /* of an attribute or constant */
+	char *default_value;  /* a Python expression */
+	int attribute_count;  /* of a class, with the inherited ones */
+	int method_count;     /* the same; of a module, its functions */
+	int descendant_count; /* classes below it in the tree */
+	double score;         /* of a hit; comparable within one search */
+	int similar_count;    /* hits like this one that were left out */
+};
+
+struct yadeapi_list {
+	struct yadeapi_entry **entries;
+	size_t count;
+};
+
+struct yadeapi_query {
+	const char *text; /* plain words or names; there is no syntax */
+	size_t limit;     /* 0 for 10 */
+	enum yadeapi_kind kind;
+};
+
+struct yadeapi_hits {
+	struct yadeapi_list list; /* best first */
+	char *corrected;          /* the text as it was read, if it had typos */
+};
+
+struct yadeapi_page {
+	struct yadeapi_entry *entry;  /* null for the root and for a miss */
+	struct yadeapi_list children; /* what lies below it in the tree */
+	struct yadeapi_list members;  /* its own first, then inherited ones */
+	struct yadeapi_list see_also;
+	struct yadeapi_list suggestions; /* after a miss: the nearest paths */
+};
+
+struct yadeapi;
+
+/* With a null `path`, looks in the usual places. */
+int yadeapi_open(const char *path, struct yadeapi **api,
+                 struct yadeapi_error *error);
+void yadeapi_close(struct yadeapi *api);
+
+/* A fact such as "yade_version", borrowed from the handle; null if unknown. */
+const char *yadeapi_meta(const struct yadeapi *api, const char *key);
+
+int yadeapi_search(struct yadeapi *api, const struct yadeapi_query *query,
+                   struct yadeapi_hits **hits, struct yadeapi_error *error);
+void yadeapi_hits_free(struct yadeapi_hits *hits);
+
+/*
+ * A null or empty `path` gives the root. A path that names nothing fails with
+ * "invalid_path", and still gives a page: its `suggestions`, and as `children`
+ * those of the longest start of the path that exists. Always free `*page`.
+ */
+int yadeapi_browse(struct yadeapi *api, const char *path,
+                   struct yadeapi_page **page, struct yadeapi_error *error);
+void yadeapi_page_free(struct yadeapi_page *page);
+
+/* "class", "attribute" and so on. */
+const char *yadeapi_kind_name(enum yadeapi_kind kind);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,72 @@
+# Tests and static checks.
+
+.PHONY: check check-unit interop sanitize lint format
+
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,\
+	$(wildcard tests/unit/test_*.c))
+# Programs that the end-to-end tests drive beside the product's own.
+FIXTURES = $(patsubst tests/fixtures/%.c,$(BUILD)/tests/%,\
+	$(wildcard tests/fixtures/*.c))
+TEST_ARCHIVES = $(SERVER) $(CORE) $(INDEXER) $(SEARCHD) $(COMMON)
+PYTEST = YADE_MCP_BUILD='$(abspath $(BUILD))' PYTHONDONTWRITEBYTECODE=1 \
+	$(TEST_PYTHON) -m pytest $(PYTEST_FLAGS)
+
+$(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(TEST_ARCHIVES)
+	@mkdir -p $(@D)
+	$(LINK) $(SEARCH_LIBS) $(call libs,cmocka)
+
+$(FIXTURES): $(BUILD)/tests/%: $(BUILD)/obj/tests/fixtures/%.o $(CORE) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) $(call libs,libcjson) -lm
+
+check-unit: $(UNIT_TESTS)
+	@for test in $^; do $$test || exit; done
+
+check: all check-unit $(FIXTURES)
+	$(PYTEST) tests/e2e
+
+# What Debian lacks comes from PyPI and npm, into build/ whatever $(BUILD) is.
+build/venv/%/ready: tests/requirements/%.txt
+	rm -rf $(@D)
+	$(TEST_PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	touch $@
+
+build/node/ready: tests/interop/package.json
+	install -D -m 644 $< $(@D)/package.json
+	cd $(@D) && npm install --no-audit --no-fund --loglevel=error
+	touch $@
+
+interop: all $(FIXTURES) build/venv/sdk/ready build/node/ready
+	$(PYTEST) tests/interop
+
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+sanitize:
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' check
+
+sources = $(shell find common indexer searchd mcp scripts tests \
+	-name '$(1)' | sort)
+C_FILES = $(call sources,*.[ch])
+SHELL_FILES = $(shell grep -rlE '^\#!(/bin/sh|.*bash)' scripts .ci)
+PYTHON_SOURCES = $(filter-out tests/%,$(call sources,*.py))
+TIDY = $(patsubst %,$(BUILD)/tidy/%.ok,$(call sources,*.c))
+
+$(BUILD)/tidy/%.c.ok: %.c $(call sources,*.h) .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(INDEXER_FLAGS) >$@.log 2>&1 || \
+		{ cat $@.log; exit 1; }
+	@touch $@
+
+lint: $(TIDY) build/venv/lint/ready
+	@clang-format --dry-run --Werror $(C_FILES)
+	build/venv/lint/bin/ruff check .
+	build/venv/lint/bin/ruff format --check .
+	$(if $(PYTHON_SOURCES),build/venv/lint/bin/mypy $(PYTHON_SOURCES))
+	shellcheck -x $(SHELL_FILES)
+	mandoc -Tlint -Wwarning $(MANUALS)
+
+format: build/venv/lint/ready
+	@clang-format -i $(C_FILES)
+	build/venv/lint/bin/ruff check --quiet --fix-only .
+	build/venv/lint/bin/ruff format --quiet .
