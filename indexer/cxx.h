@@ -2,6 +2,9 @@
 #ifndef INDEXER_CXX_H
 #define INDEXER_CXX_H
 
+/* Longer text, in bytes, gives null. It bounds the depth of recursion. */
+#define CXX_MAX_LENGTH 1024
+
 /* "vector<Real>" gives "list[float]". Null if `cxx` is null or no type. */
 char *cxx_type(const char *cxx);
 
