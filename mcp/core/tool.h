@@ -28,7 +28,8 @@ struct mcp_param {
 	const char *fallback; /* the default, as JSON text */
 	/*
 	 * The range of a number, of a string's length in characters or of an
-	 * array's length. A `max` of 0 sets no upper bound.
+	 * array's length. A `max` of 0 sets no upper bound; a number that may
+	 * be negative needs a `min`, such as -INFINITY.
 	 */
 	double min, max;
 	const char *const *choices; /* of a string; ends with null */
@@ -49,7 +50,7 @@ struct mcp_tool {
 	 * Runs on a worker thread. `args` is checked and has the defaults
 	 * filled in; a null argument counts as absent. Returns the reply's
 	 * JSON object, which the core takes over. One whose member "ok" is
-	 * false is sent with isError.
+	 * false is sent with isError. A cancelled call may return null.
 	 */
 	cJSON *(*run)(struct mcp_call *call, const cJSON *args);
 };
@@ -72,5 +73,12 @@ bool mcp_call_sleep(const struct mcp_call *call, double seconds);
  */
 void mcp_call_progress(struct mcp_call *call, double done, double total,
                        const char *message);
+
+/*
+ * Adds a copy of an image to the reply, after the text. Such a reply has no
+ * structuredContent, since clients that find one drop the images.
+ */
+void mcp_call_add_image(struct mcp_call *call, const char *mime_type,
+                        const void *bytes, size_t length);
 
 #endif
