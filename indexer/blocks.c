@@ -15,6 +15,7 @@
 #include "indexer/scan.h"
 
 #define MARGIN "    "
+#define MAX_TERM 30
 
 struct line {
 	char *text; /* without space around it */
@@ -270,6 +271,15 @@ list_item(const char *text, struct buf *label)
 	return at;
 }
 
+/* Whether a line could be a term that the lines below it define. */
+static bool
+is_term(const char *text)
+{
+	size_t length = strlen(text);
+
+	return length <= MAX_TERM && is_alnum(text[length - 1]);
+}
+
 /* Starts a paragraph, if line `i` calls for one; returns the line's text. */
 static const char *
 start_paragraph(struct page *page, size_t i)
@@ -285,8 +295,13 @@ start_paragraph(struct page *page, size_t i)
 	if (text || (page->item && line->indent <= page->indent &&
 	             !is_lower(*line->text)))
 		end_paragraph(page);
-	if (page->paragraph.length == 0 && page->label.length == 0)
+	if (page->paragraph.length == 0 && page->label.length == 0) {
 		page->indent = line->indent;
+		if (!text && i > 0 && deeper && is_term(line->text)) {
+			buf_printf(&label, "%s:", line->text);
+			text = "";
+		}
+	}
 	if (text) {
 		markup_inline(page->markup, buf_text(&label), &page->label);
 		page->item = true;

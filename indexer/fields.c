@@ -71,7 +71,7 @@ read_field(const char *name, struct buf *label)
 	return scan_space(end + 1);
 }
 
-/* Epydoc's way to describe a parameter: `name`: type, and text below it. */
+/* `name` or ``name``, with or without ": type", and text below it. */
 static const char *
 read_term(const char *name, bool deeper, struct buf *label)
 {
@@ -80,6 +80,7 @@ read_term(const char *name, bool deeper, struct buf *label)
 
 	if (end == name || !scan_take(&rest, "`"))
 		return NULL;
+	scan_take(&rest, "`");
 	rest = scan_space(rest);
 	if (!scan_take(&rest, ":") && (*rest || !deeper))
 		return NULL;
@@ -98,5 +99,7 @@ fields_label(const char *line, bool deeper, struct buf *label)
 {
 	if (*line == ':')
 		return read_field(line + 1, label);
-	return *line == '`' ? read_term(line + 1, deeper, label) : NULL;
+	if (!scan_take(&line, "``") && !scan_take(&line, "`"))
+		return NULL;
+	return read_term(line, deeper, label);
 }

@@ -125,7 +125,13 @@ read_interpreted(struct paragraph *p, const char *role, const char *at)
 
 	if (!end)
 		return NULL;
-	char *content = scan_copy(at + 1, end++);
+	/* If that backquote opens another role, this one ends at its >. */
+	const char *angle = *role && end[-1] == ':'
+	                        ? memchr(at, '>', (size_t)(end - at))
+	                        : NULL;
+	char *content = scan_copy(at + 1, angle ? angle + 1 : end);
+
+	end = (angle ? angle : end) + 1;
 	bool link = !*role && *end == '_';
 
 	if (link)
@@ -201,19 +207,39 @@ read_scope(struct paragraph *p, const char *at)
 	return at + 2;
 }
 
+/* ``code``, or a quotation that closes as in TeX: ``word''. */
+static const char *
+read_literal(struct paragraph *p, const char *at)
+{
+	const char *word = at + text_ident_length(at);
+	const char *end = NULL;
+
+	if (word > at && text_starts(word, "''"))
+		end = word;
+	else if (!p->no_literal)
+		end = find(at, "``");
+	if (!end) {
+		p->no_literal = true;
+		return at;
+	}
+	buf_add(p->out, at, (size_t)(end - at));
+	return end + 2;
+}
+
+/* After a word, a backquote opens nothing: it is an apostrophe or a stray. */
 static const char *
 read_backquote(struct paragraph *p, const char *at)
 {
-	if (at[1] != '`')
-		return read_interpreted(p, "", at);
-	const char *end = p->no_literal ? NULL : find(at + 2, "``");
-
-	if (!end) {
-		p->no_literal = true;
-		return at + 2;
+	if (at > p->start && (is_alnum(at[-1]) || at[-1] == '>')) {
+		if (is_alpha(at[1]))
+			buf_putc(p->out, '\'');
+		return at + strspn(at, "`_");
 	}
-	buf_add(p->out, at + 2, (size_t)(end - at - 2));
-	return end + 2;
+	if (at[1] == '`')
+		return read_literal(p, at + 2);
+	const char *end = read_interpreted(p, "", at);
+
+	return end ? end : at + 1;
 }
 
 static const char *
@@ -236,6 +262,7 @@ read_stars(struct paragraph *p, const char *at)
 	size_t count = strspn(at, "*");
 	const char *end = at + count;
 	char before = (char)(at == p->start ? ' ' : at[-1]);
+	bool opens = (before & 0x80) || strchr(" ([{\"'/-:,=.", before);
 
 	if (p->stars == count && !is_space(before) && !is_alnum(*end)) {
 		char *open = out->data + p->stars_at;
@@ -245,8 +272,7 @@ read_stars(struct paragraph *p, const char *at)
 		p->stars = 0;
 		return end;
 	}
-	if (count <= 2 && strchr(" ([{\"'/-:,=.", before) && *end &&
-	    !is_space(*end)) {
+	if (count <= 2 && opens && *end && !is_space(*end)) {
 		p->stars = count;
 		p->stars_at = out->length;
 	}
@@ -259,9 +285,10 @@ read_citation(struct paragraph *p, const char *at)
 {
 	const char *end = at + 1;
 
-	while (is_ident(*end) || *end == '-' || *end == '#' || *end == '.')
+	while (is_ident(*end) || (*end && strchr("-#. ", *end)))
 		end++;
-	if (end == at + 1 || !text_starts(end, "]_") || is_alnum(end[2]))
+	if (end == at + 1 || !text_starts(end, "]_") || is_alnum(end[2]) ||
+	    end[2] == '{')
 		return NULL;
 	buf_add(p->out, at, (size_t)(end + 1 - at));
 	return end + 2;
