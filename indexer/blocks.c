@@ -320,7 +320,7 @@ read_prose(struct page *page, size_t i)
 	buf_join(paragraph, " ", text);
 	if (!text_ends(text, "::"))
 		return i + 1;
-	bool detached = length == 2 || is_space(text[length - 3]);
+	bool detached = length < 3 || is_space(text[length - 3]);
 	buf_truncate(paragraph, paragraph->length - (detached ? 2 : 1));
 
 	size_t first = skip_blank(page, i + 1);
