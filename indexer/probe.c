@@ -1,0 +1,192 @@
+/* Asking live objects. The child answers each probe with one line, in order. */
+#include "indexer/probe.h"
+
+#include "common/text.h"
+#include "indexer/transfer.h"
+#include "indexer/value.h"
+#include "indexer/worker.h"
+
+/* Seconds for one constructor or getter. */
+#define PATIENCE 3
+
+struct round {
+	struct reading *reading;
+	size_t next;  /* the first probe without an answer */
+	bool reached; /* whether its instances were constructed */
+};
+
+void
+probe_plan(struct reading *reading, enum probe_kind kind,
+           const struct symbol *symbol, PyObject *cls, const char *attribute)
+{
+	Py_INCREF(cls);
+	*PUSH(reading->probes, reading->probe_count) = (struct probe){
+		.kind = kind,
+		.symbol = (size_t)(symbol - reading->model->symbols),
+		.cls = cls,
+		.attribute = xstrdup(attribute),
+	};
+}
+
+/*
+ * A value counts as the default only if two instances agree on it. A number
+ * that YADE declares without a default may be uninitialised memory, on which
+ * they can agree by chance.
+ */
+static char *
+stable_default(const struct symbol *symbol, PyObject *value, PyObject *again)
+{
+	bool unset = symbol->type != NULL && symbol->default_value == NULL &&
+	             !(symbol->flags & YADEAPI_STATIC);
+	char *first;
+	char *second;
+
+	if (value == NULL || (unset && value_is_numeric(value)))
+		return NULL;
+	first = value_expression(value);
+	second = value_expression(again);
+	if (second == NULL || !text_equal(first, second)) {
+		free(first);
+		first = NULL;
+	}
+	free(second);
+	return first;
+}
+
+/* Objects are never released here: destructors are one more way to crash. */
+static cJSON *
+answer(const struct probe *probe, const struct symbol *symbol,
+       PyObject *const instances[2])
+{
+	bool on_class = symbol->flags & YADEAPI_STATIC;
+	PyObject *first = on_class ? probe->cls : instances[0];
+	PyObject *second = on_class ? probe->cls : instances[1];
+	cJSON *record = json_object();
+	PyObject *value;
+	char *text;
+
+	if (probe->kind == PROBE_DISPATCH) {
+		struct strlist names = { 0 };
+
+		py_get_strings(first, probe->attribute, &names);
+		json_set_strings(record, "dispatch", names.items, names.count);
+		strlist_release(&names);
+		return record;
+	}
+	value = py_get(first, probe->attribute);
+	text = value_type(value);
+	json_set_string(record, "type", text);
+	free(text);
+	if (probe->kind == PROBE_DEFAULT) {
+		text = stable_default(symbol, value,
+		                      py_get(second, probe->attribute));
+		json_set_string(record, "default", text);
+		free(text);
+	}
+	return record;
+}
+
+static void
+answer_rest(int fd, void *context)
+{
+	const struct round *round = context;
+	const struct reading *reading = round->reading;
+	PyObject *instances[2] = { NULL, NULL };
+	PyObject *cls = NULL;
+
+	for (size_t i = round->next; i < reading->probe_count; i++) {
+		const struct probe *probe = &reading->probes[i];
+
+		if (probe->cls != cls) {
+			cls = probe->cls;
+			for (size_t j = 0; j < COUNT(instances); j++)
+				instances[j] =
+				    py_checked(PyObject_CallNoArgs(cls));
+		}
+		worker_send(fd, xcheck(cJSON_CreateNull()));
+		worker_send(fd, answer(probe,
+		                       &reading->model->symbols[probe->symbol],
+		                       instances));
+	}
+}
+
+static void
+apply(struct symbol *symbol, const cJSON *record)
+{
+	const char *type = json_string(record, "type");
+	const char *value = json_string(record, "default");
+
+	if (type != NULL && symbol->type == NULL)
+		symbol->type = xstrdup(type);
+	if (value != NULL) {
+		free(symbol->default_value);
+		symbol->default_value = xstrdup(value);
+	}
+	transfer_strings(record, "dispatch", &symbol->dispatch);
+}
+
+/* Each answer is preceded by a line that says that the getter is next. */
+static void
+receive(const char *line, void *context)
+{
+	struct round *round = context;
+	struct reading *reading = round->reading;
+	struct error error;
+	cJSON *record;
+
+	round->reached = !round->reached;
+	if (round->reached || round->next >= reading->probe_count)
+		return;
+	record = json_parse(line, strlen(line), &error);
+	apply(&reading->model->symbols[reading->probes[round->next++].symbol],
+	      record);
+	cJSON_Delete(record);
+}
+
+/* Passes over the fatal getter, or the whole class if its constructor was. */
+static void
+skip_culprit(struct round *round)
+{
+	const struct reading *reading = round->reading;
+	const PyObject *cls = reading->probes[round->next++].cls;
+
+	while (!round->reached && round->next < reading->probe_count &&
+	       reading->probes[round->next].cls == cls)
+		round->next++;
+	round->reached = false;
+}
+
+/* For an attribute that was None or unreadable: Omega.cell holds a Cell. */
+static void
+guess_type(const struct reading *reading, struct symbol *symbol)
+{
+	char *name = xstrdup(symbol_name(symbol));
+	const struct symbol *cls;
+
+	name[0] = (char)Py_TOUPPER(name[0]);
+	cls = reading_find(reading, NULL, name);
+	if (cls != NULL && cls->kind == YADEAPI_CLASS)
+		symbol->type = xstrdup(name);
+	free(name);
+}
+
+void
+probe_all(struct reading *reading)
+{
+	struct round round = { .reading = reading };
+	struct worker worker = { answer_rest, receive, &round, PATIENCE };
+	struct model *model = reading->model;
+	struct error error;
+
+	while (round.next < reading->probe_count) {
+		reading_progress(reading, "reading defaults", round.next,
+		                 reading->probe_count);
+		worker_run(&worker, &error);
+		if (round.next < reading->probe_count)
+			skip_culprit(&round);
+	}
+	for (size_t i = 0; i < model->symbol_count; i++)
+		if (model->symbols[i].kind == YADEAPI_ATTRIBUTE &&
+		    model->symbols[i].type == NULL)
+			guess_type(reading, &model->symbols[i]);
+}
