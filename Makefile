@@ -78,7 +78,8 @@ $(BUILD)/obj/%.a:
 $(BUILD)/bin/yade-api-index: $(BUILD)/obj/indexer/main.o $(INDEXER) \
 		$(SEARCHD) $(COMMON)
 	@mkdir -p $(@D)
-	$(LINK) $(PYTHON_LIBS) $(SEARCH_LIBS)
+	$(LINK) $(PYTHON_LIBS) $(SEARCH_LIBS) \
+		-Wl,--export-dynamic-symbol=glutInit
 
 $(BUILD)/bin/yade-api-search: $(call objects,searchd/cli/*.c) $(SEARCHD) \
 		$(COMMON)

@@ -42,6 +42,19 @@ sign_python_function(struct symbol *symbol, PyObject *function, bool drop_self)
 	Py_XDECREF(signature);
 }
 
+/* Boost.Python lists a pure virtual method again, as returning None. */
+static void
+drop_repeated_overload(char *signature)
+{
+	static const char nothing[] = " -> None";
+	char *last = signature ? strrchr(signature, '\n') : NULL;
+
+	if (last != NULL && text_ends(last, nothing) &&
+	    strncmp(signature, last + 1, strlen(last + 1) - strlen(nothing)) ==
+	        0)
+		*last = '\0';
+}
+
 static void
 add_function(struct reading *reading, enum yadeapi_kind kind, const char *owner,
              const char *name, PyObject *value)
@@ -53,6 +66,7 @@ add_function(struct reading *reading, enum yadeapi_kind kind, const char *owner,
 	PyObject *function = inner ? inner : value;
 
 	document(symbol, function, drop_self);
+	drop_repeated_overload(symbol->signature);
 	if (PyFunction_Check(function))
 		sign_python_function(symbol, function, drop_self);
 	if (is_static)
@@ -90,31 +104,43 @@ describe_static(struct symbol *symbol, const struct docstring *of_class)
 	}
 }
 
+static enum probe_kind
+choose_probe(const struct symbol *symbol, const struct docstring *docstring)
+{
+	if (symbol->flags & YADEAPI_STATIC)
+		return PROBE_DEFAULT;
+	if (docstring->default_value && *docstring->default_value != '\0')
+		return PROBE_DEFAULT;
+	if (docstring->type != NULL)
+		return PROBE_UNSET;
+	/* What Omega.realtime and its like return is no default. */
+	return symbol->flags & YADEAPI_READ_ONLY ? PROBE_TYPE : PROBE_DEFAULT;
+}
+
 static void
 add_attribute(struct reading *reading, const struct scope *scope,
               const char *name, PyObject *property)
 {
 	struct symbol *symbol =
 	    model_add(reading->model, YADEAPI_ATTRIBUTE, scope->id, name);
-	bool is_static = py_is(property, "StaticProperty");
 	PyObject *getter = py_get(property, "fget");
 	char *getter_doc = py_get_text(getter, "__doc__");
 	char *raw = py_get_text(property, "__doc__");
-	bool computed;
+	struct docstring docstring;
 
 	/* A property without text takes its getter's, a bare signature. */
-	if (is_static)
+	docstring_parse(raw && !text_equal(getter_doc, raw) ? raw : NULL, true,
+	                &docstring);
+	if (py_is(property, "StaticProperty"))
 		describe_static(symbol, &scope->docstring);
-	else if (raw != NULL && !text_equal(getter_doc, raw))
-		symbol_document(symbol, raw, true);
+	else
+		symbol_absorb(symbol, &docstring);
 	if (!py_has(property, "fset"))
 		symbol->flags |= YADEAPI_READ_ONLY;
-	/* What Omega.realtime and its like return is no default. */
-	computed = !is_static && symbol->type == NULL &&
-	           (symbol->flags & YADEAPI_READ_ONLY);
 	if (scope->probed)
-		probe_plan(reading, computed ? PROBE_TYPE : PROBE_DEFAULT,
-		           symbol, scope->cls, name);
+		probe_plan(reading, choose_probe(symbol, &docstring), symbol,
+		           scope->cls, name);
+	docstring_release(&docstring);
 	free(raw);
 	free(getter_doc);
 	Py_XDECREF(getter);

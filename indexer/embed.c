@@ -14,6 +14,20 @@
 /* Seconds. */
 #define PATIENCE 20
 
+/*
+ * The extension of yade.qt initialises GLUT as it loads, and GLUT exits if
+ * there is no display. The Makefile exports this function, which the dynamic
+ * linker then prefers to GLUT's. We draw nothing.
+ */
+void glutInit(int *argc, char **argv);
+
+void
+glutInit(int *argc, char **argv)
+{
+	(void)argc;
+	(void)argv;
+}
+
 struct version_query {
 	const char *python;
 	char answer[32];

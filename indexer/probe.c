@@ -1,6 +1,7 @@
 /* Asking live objects. The child answers each probe with one line, in order. */
 #include "indexer/probe.h"
 
+#include "common/clock.h"
 #include "common/text.h"
 #include "indexer/transfer.h"
 #include "indexer/value.h"
@@ -8,6 +9,8 @@
 
 /* Seconds for one constructor or getter. */
 #define PATIENCE 3
+
+#define DIGITS "0123456789"
 
 struct round {
 	struct reading *reading;
@@ -28,16 +31,30 @@ probe_plan(struct reading *reading, enum probe_kind kind,
 	};
 }
 
+/* Whether it is today's Unix time, or holds a stamp like 20240131T235959. */
+static bool
+tells_time(const char *text)
+{
+	const long day = 24L * 60 * 60;
+	long now = (long)clock_wall();
+	long number;
+
+	for (const char *at = text; *at != '\0'; at++)
+		if (strspn(at, DIGITS) == 8 && at[8] == 'T' &&
+		    strspn(at + 9, DIGITS) == 6)
+			return true;
+	return text_to_long(text, now - day, now + day, &number);
+}
+
 /*
  * A value counts as the default only if two instances agree on it. A number
  * that YADE declares without a default may be uninitialised memory, on which
  * they can agree by chance.
  */
 static char *
-stable_default(const struct symbol *symbol, PyObject *value, PyObject *again)
+stable_default(bool unset, PyObject *value, PyObject *again)
 {
-	bool unset = symbol->type != NULL && symbol->default_value == NULL &&
-	             !(symbol->flags & YADEAPI_STATIC);
+
 	char *first;
 	char *second;
 
@@ -45,7 +62,8 @@ stable_default(const struct symbol *symbol, PyObject *value, PyObject *again)
 		return NULL;
 	first = value_expression(value);
 	second = value_expression(again);
-	if (second == NULL || !text_equal(first, second)) {
+	if (second == NULL || !text_equal(first, second) ||
+	    tells_time(second)) {
 		free(first);
 		first = NULL;
 	}
@@ -77,8 +95,8 @@ answer(const struct probe *probe, const struct symbol *symbol,
 	text = value_type(value);
 	json_set_string(record, "type", text);
 	free(text);
-	if (probe->kind == PROBE_DEFAULT) {
-		text = stable_default(symbol, value,
+	if (probe->kind != PROBE_TYPE) {
+		text = stable_default(probe->kind == PROBE_UNSET, value,
 		                      py_get(second, probe->attribute));
 		json_set_string(record, "default", text);
 		free(text);
@@ -156,17 +174,27 @@ skip_culprit(struct round *round)
 	round->reached = false;
 }
 
-/* For an attribute that was None or unreadable: Omega.cell holds a Cell. */
+/*
+ * For an attribute that was None or unreadable. Omega.cell holds the class of
+ * its name; Body.mat abbreviates the sibling that its text refers to.
+ */
 static void
 guess_type(const struct reading *reading, struct symbol *symbol)
 {
 	char *name = xstrdup(symbol_name(symbol));
 	const struct symbol *cls;
+	const struct symbol *sibling = NULL;
 
 	name[0] = (char)Py_TOUPPER(name[0]);
 	cls = reading_find(reading, NULL, name);
+	if (symbol->see_also.count == 1)
+		sibling =
+		    reading_find(reading, NULL, symbol->see_also.items[0]);
 	if (cls != NULL && cls->kind == YADEAPI_CLASS)
 		symbol->type = xstrdup(name);
+	else if (sibling != NULL && sibling->type != NULL &&
+	         text_starts(sibling->id, symbol->id))
+		symbol->type = xstrdup(sibling->type);
 	free(name);
 }
 

@@ -15,6 +15,7 @@ struct probe {
 	enum probe_kind {
 		PROBE_TYPE,
 		PROBE_DEFAULT, /* and the type */
+		PROBE_UNSET,   /* the same, where YADE declares no default */
 		PROBE_DISPATCH
 	} kind;
 	size_t symbol; /* its index in the model */

@@ -233,26 +233,27 @@ describe_value(struct symbol *symbol, PyObject *node, const char *text)
 	Py_XDECREF(tree);
 }
 
+/* An undocumented variable under a condition is the module's own scratch. */
 static void
 add_variable(struct place place, PyObject *node, PyObject *next,
              const char *name)
 {
 	char *text = unparse(node, "value");
+	char *raw = variable_doc(place.source, node, next);
 	const struct symbol *same = text ? resolve(place, text) : NULL;
 
 	if (same != NULL) {
 		reading_alias(place.reading, place.owner, name, same->id);
-	} else if (text != NULL) {
+	} else if (text != NULL && (raw != NULL || !place.conditional)) {
 		struct symbol *symbol = model_add(
 		    place.reading->model,
 		    place.in_class ? YADEAPI_ATTRIBUTE : YADEAPI_CONSTANT,
 		    place.owner, name);
-		char *raw = variable_doc(place.source, node, next);
 
 		describe_value(symbol, node, text);
 		symbol_document(symbol, raw, false);
-		free(raw);
 	}
+	free(raw);
 	free(text);
 }
 
