@@ -21,8 +21,8 @@ enum mcp_type {
 
 struct mcp_param {
 	const char *name;
-	enum mcp_type type;
 	const char *help;
+	enum mcp_type type;
 	bool required;        /* and, for a string, not blank */
 	bool verbatim;        /* a string that is not trimmed */
 	const char *fallback; /* the default, as JSON text */
