@@ -114,33 +114,34 @@ read_launcher(const char *name, struct launcher *launcher, struct error *error)
 {
 	struct buf script = { 0 };
 	char *python = NULL;
+	struct launcher found = { .path = path_find_program(name) };
 	int status = -1;
 
-	launcher->path = path_find_program(name);
-	if (launcher->path == NULL)
+	if (found.path == NULL)
 		return error_set(error, "bad_launcher",
 		                 "no executable file %s%s; name the program "
 		                 "that starts YADE, such as /usr/bin/yade",
 		                 name, strchr(name, '/') ? "" : " on PATH");
 	if (!text_ends(name, "-batch") &&
-	    file_read(launcher->path, LAUNCHER_LIMIT, &script, error) == 0) {
+	    file_read(found.path, LAUNCHER_LIMIT, &script, error) == 0) {
 		python = interpreter_name(buf_text(&script));
-		launcher->module_directory =
-		    module_directory(buf_text(&script));
+		found.module_directory = module_directory(buf_text(&script));
 	}
-	if (python == NULL || launcher->module_directory == NULL)
+	if (python == NULL || found.module_directory == NULL)
 		error_format(error, "bad_launcher",
 		             "%s is not a YADE launcher; name the Python "
 		             "script that starts YADE, such as /usr/bin/yade",
-		             launcher->path);
-	else if ((launcher->python = path_find_program(python)) == NULL)
+		             found.path);
+	else if ((found.python = path_find_program(python)) == NULL)
 		error_format(error, "bad_launcher",
 		             "%s needs %s, which is missing; install it",
-		             launcher->path, python);
+		             found.path, python);
 	else
-		status = check_package(launcher, error);
-	if (status != 0)
-		launcher_release(launcher);
+		status = check_package(&found, error);
+	if (status == 0)
+		*launcher = found;
+	else
+		launcher_release(&found);
 	free(python);
 	buf_release(&script);
 	return status;

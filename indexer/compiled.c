@@ -49,10 +49,14 @@ drop_repeated_overload(char *signature)
 	static const char nothing[] = " -> None";
 	char *last = signature ? strrchr(signature, '\n') : NULL;
 
-	if (last != NULL && text_ends(last, nothing) &&
-	    strncmp(signature, last + 1, strlen(last + 1) - strlen(nothing)) ==
-	        0)
+	char *call;
+
+	if (last == NULL || !text_ends(last, nothing))
+		return;
+	call = xstrndup(last + 1, strlen(last + 1) - strlen(nothing));
+	if (text_starts(signature, call))
 		*last = '\0';
+	free(call);
 }
 
 static void

@@ -151,6 +151,25 @@ import_failed(struct error *error)
 	return -1;
 }
 
+/* YADE makes one as it loads, and removes it only in an orderly exit. */
+static void
+remove_temporary_directory(void)
+{
+	PyObject *omega = PyDict_GetItemString(PyEval_GetBuiltins(), "O");
+	char *file = NULL;
+
+	if (omega != NULL)
+		file = py_take_text(
+		    PyObject_CallMethod(omega, "tmpFilename", NULL));
+	if (file != NULL) {
+		char *directory = path_directory(file);
+
+		rmdir(directory);
+		free(directory);
+	}
+	free(file);
+}
+
 int
 embed_start(const struct launcher *launcher, struct model *model,
             struct error *error)
@@ -167,6 +186,7 @@ embed_start(const struct launcher *launcher, struct model *model,
 	if (!confine(launcher->module_directory) ||
 	    (config = PyImport_ImportModule("yade.config")) == NULL)
 		return import_failed(error);
+	remove_temporary_directory();
 	model->yade_version = py_get_text(config, "version");
 	model->yade_prefix = py_get_text(config, "prefix");
 	model->yade_suffix = py_get_text(config, "suffix");

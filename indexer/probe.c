@@ -1,6 +1,8 @@
 /* Asking live objects. The child answers each probe with one line, in order. */
 #include "indexer/probe.h"
 
+#include <malloc.h>
+
 #include "common/clock.h"
 #include "common/text.h"
 #include "indexer/transfer.h"
@@ -9,6 +11,10 @@
 
 /* Seconds for one constructor or getter. */
 #define PATIENCE 3
+
+/* The largest block in malloc's cache, and how many it keeps of a size. */
+#define CACHED_SIZE 1032
+#define CACHED_COUNT 7
 
 #define DIGITS "0123456789"
 
@@ -49,7 +55,7 @@ tells_time(const char *text)
 /*
  * A value counts as the default only if two instances agree on it. A number
  * that YADE declares without a default may be uninitialised memory, on which
- * they can agree by chance.
+ * they can agree under an allocator that construct() cannot steer.
  */
 static char *
 stable_default(bool unset, PyObject *value, PyObject *again)
@@ -104,6 +110,33 @@ answer(const struct probe *probe, const struct symbol *symbol,
 	return record;
 }
 
+/*
+ * Constructs in memory that is full of `byte`, so that two instances disagree
+ * on what is uninitialised. The GNU C library does not fill the small blocks
+ * that it caches for each thread, so those are filled by hand.
+ */
+static PyObject *
+construct(PyObject *cls, unsigned char byte)
+{
+#ifdef M_PERTURB
+	/* It fills with the complement of the low byte; 0 would turn it off. */
+	mallopt(M_PERTURB, 0x100 | (0xff ^ byte));
+#endif
+	for (size_t size = 24; size <= CACHED_SIZE; size += 16) {
+		void *blocks[CACHED_COUNT];
+
+		for (size_t i = 0; i < COUNT(blocks); i++)
+			blocks[i] = xmalloc(size);
+		for (size_t i = 0; i < COUNT(blocks); i++) {
+			/* A plain memset() before free() is optimised away. */
+			void *volatile block = memset(blocks[i], byte, size);
+
+			free(block);
+		}
+	}
+	return py_checked(PyObject_CallNoArgs(cls));
+}
+
 static void
 answer_rest(int fd, void *context)
 {
@@ -117,9 +150,8 @@ answer_rest(int fd, void *context)
 
 		if (probe->cls != cls) {
 			cls = probe->cls;
-			for (size_t j = 0; j < COUNT(instances); j++)
-				instances[j] =
-				    py_checked(PyObject_CallNoArgs(cls));
+			instances[0] = construct(cls, 0);
+			instances[1] = construct(cls, 1);
 		}
 		worker_send(fd, xcheck(cJSON_CreateNull()));
 		worker_send(fd, answer(probe,
