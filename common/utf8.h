@@ -8,6 +8,7 @@
 #include "common/buf.h"
 
 #define UTF8_REPLACEMENT "\xEF\xBF\xBD"
+#define UTF8_BOM "\xEF\xBB\xBF"
 
 /*
  * Decodes the character at the start of `length` bytes and returns its size.

@@ -54,6 +54,7 @@ struct yadeapi_entry {
 	char *owner;          /* id of the class or module that declares it */
 	char *parent;         /* id of a class's base class */
 	char *path;           /* its place in the tree, for yadeapi_browse() */
+	char *category; /* the branch of the tree: engine, material */
 	char *summary;        /* one line; may be empty */
 	char *doc;            /* the whole text; may be empty */
 	char *signature;      /* one line an overload */
@@ -63,7 +64,9 @@ struct yadeapi_entry {
 	int method_count;     /* the same; of a module, its functions */
 	int descendant_count; /* classes below it in the tree */
 	double score;         /* of a hit; comparable within one search */
-	int similar_count;    /* hits like this one that were left out */
+	/* Of a hit: other classes with a member like it, which it stands for. */
+	char **also_in;
+	size_t also_in_count;
 };
 
 struct yadeapi_list {
@@ -83,9 +86,10 @@ struct yadeapi_hits {
 };
 
 struct yadeapi_page {
-	struct yadeapi_entry *entry;  /* null for the root and for a miss */
+	struct yadeapi_entry *entry;  /* null for the root */
 	struct yadeapi_list children; /* what lies below it in the tree */
 	struct yadeapi_list members;  /* its own first, then inherited ones */
+	struct yadeapi_list subclasses; /* the direct ones */
 	struct yadeapi_list see_also;
 	struct yadeapi_list suggestions; /* after a miss: the nearest paths */
 };
@@ -106,8 +110,8 @@ void yadeapi_hits_free(struct yadeapi_hits *hits);
 
 /*
  * A null or empty `path` gives the root. A path that names nothing fails with
- * "invalid_path", and still gives a page: its `suggestions`, and as `children`
- * those of the longest start of the path that exists. Always free `*page`.
+ * "invalid_path", and still gives a page: that of the longest start of the
+ * path that exists, with `suggestions`. Always free `*page`.
  */
 int yadeapi_browse(struct yadeapi *api, const char *path,
                    struct yadeapi_page **page, struct yadeapi_error *error);

@@ -1,0 +1,95 @@
+/* What the programs' command lines have in common. */
+#include "common/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "common/utf8.h"
+#include "common/version.h"
+
+static void warn(const char *format, va_list args) PRINTF_LIKE(1, 0);
+
+static void
+warn(const char *format, va_list args)
+{
+	char *message = xvasprintf(format, args);
+	struct buf safe = { 0 };
+
+	utf8_printable(&safe, message);
+	fflush(stdout);
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name, buf_text(&safe));
+	buf_release(&safe);
+	free(message);
+}
+
+void
+cli_warn(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	warn(format, args);
+	va_end(args);
+}
+
+static _Noreturn void
+point_to_help(void)
+{
+	fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
+	exit(CLI_TROUBLE);
+}
+
+void
+cli_misuse(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	warn(format, args);
+	va_end(args);
+	point_to_help();
+}
+
+void
+cli_common_option(int option, const char *usage)
+{
+	if (option == 'h')
+		fputs(usage, stdout);
+	else if (option == 'v')
+		printf("%s %s\n", program_invocation_short_name, PROJECT_VERSION);
+	else
+		point_to_help();
+	exit(cli_finish(0));
+}
+
+long
+cli_integer(const char *option, const char *text, long min, long max)
+{
+	long value;
+
+	if (!text_to_long(text, min, max, &value))
+		cli_misuse("%s takes a whole number from %ld to %ld, not \"%s\"",
+		           option, min, max, text);
+	return value;
+}
+
+void
+cli_print_json(const cJSON *value)
+{
+	char *text = json_print(value);
+
+	puts(text);
+	free(text);
+}
+
+int
+cli_finish(int status)
+{
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return status;
+	cli_warn("cannot write the output: %s", strerror(errno));
+	return CLI_TROUBLE;
+}

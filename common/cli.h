@@ -1,0 +1,28 @@
+/* What the programs' command lines have in common. */
+#ifndef COMMON_CLI_H
+#define COMMON_CLI_H
+
+#include "common/json.h"
+
+/* The exit status for an error, as grep has it. */
+#define CLI_TROUBLE 2
+
+/* Prints "PROGRAM: MESSAGE" on standard error, safely for a terminal. */
+void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The same, then points to --help and exits. */
+_Noreturn void cli_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Ends the program for 'h', 'v', or an option that getopt has complained of. */
+_Noreturn void cli_common_option(int option, const char *usage);
+
+/* The value of an option, which must be an integer in the range. */
+long cli_integer(const char *option, const char *text, long min, long max);
+
+/* Prints the value as one line. */
+void cli_print_json(const cJSON *value);
+
+/* Flushes standard output; returns `status`, or CLI_TROUBLE if that failed. */
+int cli_finish(int status);
+
+#endif

@@ -1,0 +1,16 @@
+/* Putting the graph into the index. */
+#ifndef INDEXER_STORE_H
+#define INDEXER_STORE_H
+
+#include "indexer/graph.h"
+#include "indexer/writer.h"
+
+/* What browsing reads: the entries and their relations. */
+void store_entries(struct writer *writer, const struct graph *graph);
+
+/* What searching reads: the full-text table, the ranking data, the words. */
+void store_search(struct writer *writer, const struct graph *graph);
+
+void store_meta(struct writer *writer, const char *key, const char *value);
+
+#endif

@@ -1,0 +1,119 @@
+/* Storing what a search reads. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/buf.h"
+#include "common/text.h"
+#include "indexer/store.h"
+#include "searchd/schema.h"
+#include "searchd/signature.h"
+#include "searchd/words.h"
+
+struct indexing {
+	struct writer *writer;
+	const struct graph *graph;
+	struct sb_stemmer *stemmer;
+	struct strlist words, name_words; /* every occurrence */
+};
+
+/* The text after the summary, and the names of the parameters. */
+static char *
+body_of(const struct node *node)
+{
+	const struct symbol *symbol = node->symbol;
+	const char *doc = symbol->doc ? symbol->doc : "";
+	struct buf body = { 0 };
+	struct signature signature;
+
+	buf_puts(&body, text_starts(doc, node->summary) ? doc + strlen(node->summary) : doc);
+	signature_parse(symbol->signature ? symbol->signature : "", &signature);
+	for (size_t i = 0; i < signature.count; i++)
+		if (!text_starts(signature.parameters[i].name, "arg"))
+			buf_join(&body, " ", signature.parameters[i].name);
+	signature_release(&signature);
+	return buf_detach(&body);
+}
+
+static size_t
+count_words(const char *stems)
+{
+	size_t count = stems[0] != '\0';
+
+	while ((stems = strchr(stems, ' ')) != NULL && count < 0xFFFF) {
+		stems++;
+		count++;
+	}
+	return count;
+}
+
+static void
+store_node(struct indexing *indexing, int n)
+{
+	const struct node *node = &indexing->graph->nodes[n];
+	char *body = body_of(node), *folded = words_fold(node->name);
+	const char *texts[FIELD_COUNT] = {
+		[FIELD_NAME] = node->name,
+		[FIELD_OWNER] = node->owner ? indexing->graph->nodes[node->owner].name : "",
+		[FIELD_SUMMARY] = node->summary,
+		[FIELD_BODY] = body,
+	};
+	char *stems[FIELD_COUNT];
+	unsigned char lengths[2 * FIELD_COUNT];
+
+	words_split(node->name, &indexing->name_words);
+	for (size_t f = 0; f < FIELD_COUNT; f++) {
+		words_split(texts[f], &indexing->words);
+		stems[f] = words_stems(indexing->stemmer, texts[f]);
+		size_t length = count_words(stems[f]);
+		lengths[2 * f] = (unsigned char)(length >> 8);
+		lengths[2 * f + 1] = (unsigned char)length;
+	}
+	writer_run(indexing->writer,
+	           "INSERT INTO entry_fts(rowid, name, owner, summary, body)"
+	           " VALUES (?, ?, ?, ?, ?)",
+	           "issss", n, stems[0], stems[1], stems[2], stems[3]);
+	writer_run(indexing->writer, "INSERT INTO ranked VALUES (?, ?, ?, ?, ?, ?, ?)",
+	           "iisnndb", n, node->symbol->kind, folded, node->owner,
+	           node->family, node->prior, lengths, (int)sizeof(lengths));
+	for (size_t f = 0; f < FIELD_COUNT; f++)
+		free(stems[f]);
+	free(folded);
+	free(body);
+}
+
+static void
+store_words(struct indexing *indexing)
+{
+	const struct strlist *words = &indexing->words;
+
+	strlist_sort(&indexing->words);
+	for (size_t i = 0, end = 0; i < words->count; i = end) {
+		while (end < words->count && strcmp(words->items[end], words->items[i]) == 0)
+			end++;
+		if (!words_is_filler(words->items[i]))
+			writer_run(indexing->writer, "INSERT INTO word VALUES (?, ?, 0)",
+			           "si", words->items[i], (int)(end - i));
+	}
+	for (size_t i = 0; i < indexing->name_words.count; i++)
+		writer_run(indexing->writer, "UPDATE word SET in_names = 1 WHERE text = ?",
+		           "s", indexing->name_words.items[i]);
+}
+
+void
+store_search(struct writer *writer, const struct graph *graph)
+{
+	struct indexing indexing = {
+		.writer = writer,
+		.graph = graph,
+		.stemmer = stemmer_new(),
+	};
+
+	for (int n = 1; (size_t)n < graph->count; n++)
+		if (graph->nodes[n].symbol->kind != YADEAPI_CATEGORY)
+			store_node(&indexing, n);
+	store_words(&indexing);
+	writer_run(writer, "INSERT INTO entry_fts(entry_fts) VALUES ('optimize')", "");
+	strlist_release(&indexing.words);
+	strlist_release(&indexing.name_words);
+	stemmer_free(indexing.stemmer);
+}

@@ -1,0 +1,33 @@
+/* BM25F, as an auxiliary function of FTS5. */
+#ifndef SEARCHD_BM25F_H
+#define SEARCHD_BM25F_H
+
+#include <stdint.h>
+
+#include "searchd/db.h"
+
+/* An entry that has a phrase. */
+struct posting {
+	int n;
+	float strength;      /* 0 to 1: BM25F before it is weighted by rarity */
+	uint32_t name_words; /* a bit for each word of the name that matched */
+};
+
+struct postings {
+	struct posting *items;
+	size_t count;
+};
+
+int bm25f_register(struct yadeapi *api, struct yadeapi_error *error);
+
+/*
+ * The entries that have a phrase of stems, or with `in_name` have it in their
+ * name. The caller frees the items.
+ */
+struct postings bm25f_find(struct yadeapi *api, const char *phrase,
+                           bool in_name);
+
+/* The weight of a phrase that `found` of `total` entries have. */
+double bm25f_rarity(size_t found, size_t total);
+
+#endif

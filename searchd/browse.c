@@ -1,0 +1,127 @@
+/* Browsing: the page of one entry. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/buf.h"
+#include "common/text.h"
+#include "searchd/entry.h"
+#include "searchd/resolve.h"
+#include "searchd/search.h"
+#include "searchd/spell.h"
+#include "searchd/words.h"
+
+#define MOST_SUGGESTIONS 5
+
+/* Entry 0 is the root. */
+static void
+fill_page(struct yadeapi *api, int n, struct yadeapi_page *page)
+{
+	page->entry = entry_load(api, n);
+	entry_append_linked(api, &page->children, n, "child");
+	entry_append_linked(api, &page->see_also, n, "see_also");
+	entry_append_all(api, &page->members,
+	                 db_query(api,
+	                          "SELECT n FROM member WHERE class = ?"
+	                          " ORDER BY depth, n",
+	                          "i", n));
+	entry_append_all(api, &page->subclasses,
+	                 db_query(api,
+	                          "SELECT class FROM mro WHERE ancestor = ?"
+	                          " AND depth = 1 ORDER BY class",
+	                          "i", n));
+}
+
+/* Categories are not searched, so a slip in one is looked for here. */
+static void
+suggest_categories(struct yadeapi *api, const char *last,
+                   struct yadeapi_page *page)
+{
+	sqlite3_stmt *row =
+	    db_query(api,
+	             "SELECT n, name FROM link JOIN entry ON n = target"
+	             " WHERE source = 0 AND link.kind = 'child'",
+	             "");
+	char *typed = words_fold(last);
+
+	while (db_next(api, row))
+		if (spell_likeness(typed, db_text(row, 1)) > SPELL_SLIP)
+			entry_append(api, &page->suggestions,
+			             sqlite3_column_int(row, 0));
+	free(typed);
+}
+
+static int
+miss(struct yadeapi *api, const char *path, const char *last,
+     struct yadeapi_page *page, struct yadeapi_error *error)
+{
+	const struct yadeapi_entry *above = page->entry;
+	/* The branches of the tree are not words of the name that is meant. */
+	bool in_tree = above != NULL && text_starts(path, above->path);
+	char *text = !in_tree ? xstrdup(path)
+	             : above->kind == YADEAPI_CATEGORY || above->descendant_count
+	                 ? xstrdup(last)
+	                 : xasprintf("%s.%s", above->id, last);
+	struct yadeapi_query query = { .text = text, .limit = MOST_SUGGESTIONS };
+	char *shown = text_shorten(path, 200);
+	struct buf advice = { 0 };
+
+	if (above == NULL)
+		suggest_categories(api, last, page);
+	free(search_run(api, &query, &page->suggestions));
+	for (size_t i = 0; i < page->suggestions.count && i < 3; i++)
+		buf_printf(&advice, "%s%s", i ? ", " : "the nearest are ",
+		           page->suggestions.entries[i]->id);
+	db_error(error, "invalid_path", "the YADE API has no \"%s\"; %s", shown,
+	         advice.length ? advice.data
+	                       : "search for it, or browse from the root");
+	buf_release(&advice);
+	free(shown);
+	free(text);
+	return -1;
+}
+
+static bool
+is_root(const char *path)
+{
+	char *name = text_trim(xstrdup(path));
+	bool root = name[strspn(name, "./")] == '\0' ||
+	            strcmp(name, "yade") == 0 || strcmp(name, "wrapper") == 0 ||
+	            strcmp(name, "yade.wrapper") == 0;
+
+	free(name);
+	return root;
+}
+
+int
+yadeapi_browse(struct yadeapi *api, const char *path, struct yadeapi_page **out,
+               struct yadeapi_error *error)
+{
+	struct resolution found = { .whole = true };
+	int status = 0;
+
+	*out = xcalloc(1, sizeof(**out));
+	if (path != NULL && db_check_length("path", path, error) != 0)
+		return -1;
+	db_begin(api);
+	if (path != NULL && !is_root(path))
+		resolve_path(api, path, &found);
+	fill_page(api, found.n, *out);
+	if (path != NULL && !found.whole)
+		status = miss(api, path, found.last, *out, error);
+	resolution_release(&found);
+	return db_end(api, status, error);
+}
+
+void
+yadeapi_page_free(struct yadeapi_page *page)
+{
+	if (page == NULL)
+		return;
+	entry_free(page->entry);
+	entry_list_release(&page->children);
+	entry_list_release(&page->members);
+	entry_list_release(&page->subclasses);
+	entry_list_release(&page->see_also);
+	entry_list_release(&page->suggestions);
+	free(page);
+}

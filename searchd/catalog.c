@@ -1,0 +1,123 @@
+/* Reading the ranking data into memory. */
+#include "searchd/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/alloc.h"
+
+static void
+read_card(struct card *card, sqlite3_stmt *row)
+{
+	const unsigned char *bytes = sqlite3_column_blob(row, 6);
+	size_t fields = (size_t)sqlite3_column_bytes(row, 6) / 2;
+
+	card->kind = (enum yadeapi_kind)sqlite3_column_int(row, 1);
+	card->name = xstrdup(db_text(row, 2));
+	card->owner = sqlite3_column_int(row, 3);
+	card->family = sqlite3_column_int(row, 4);
+	card->prior = (float)sqlite3_column_double(row, 5);
+	for (size_t f = 0; f < fields && f < FIELD_COUNT; f++)
+		card->lengths[f] = (uint16_t)(bytes[2 * f] << 8 | bytes[2 * f + 1]);
+}
+
+static void
+read_cards(struct yadeapi *api, struct catalog *catalog)
+{
+	int last = db_number(api, db_query(api, "SELECT count(*) FROM entry", ""));
+	sqlite3_stmt *row = db_query(
+	    api, "SELECT n, kind, name, owner, family, prior, lengths FROM ranked",
+	    "");
+
+	catalog->card_count = (size_t)last + 1;
+	catalog->cards = xcalloc(catalog->card_count, sizeof(struct card));
+	while (db_next(api, row)) {
+		int n = sqlite3_column_int(row, 0);
+
+		if (n > 0 && n <= last && catalog->cards[n].name == NULL)
+			read_card(&catalog->cards[n], row);
+	}
+}
+
+static void
+measure_fields(struct catalog *catalog)
+{
+	for (int f = 0; f < FIELD_COUNT; f++) {
+		double words = 1, filled = 1;
+
+		for (size_t n = 0; n < catalog->card_count; n++) {
+			words += catalog->cards[n].lengths[f];
+			filled += catalog->cards[n].lengths[f] > 0;
+		}
+		catalog->mean_lengths[f] = words / filled;
+	}
+}
+
+static void
+read_words(struct yadeapi *api, struct catalog *catalog)
+{
+	sqlite3_stmt *row = db_query(
+	    api, "SELECT text, uses, in_names FROM word ORDER BY text", "");
+
+	while (db_next(api, row))
+		*PUSH(catalog->words, catalog->word_count) = (struct word){
+			.text = xstrdup(db_text(row, 0)),
+			.uses = sqlite3_column_int(row, 1),
+			.in_names = sqlite3_column_int(row, 2) != 0,
+		};
+}
+
+const struct catalog *
+catalog_get(struct yadeapi *api)
+{
+	if (api->catalog != NULL && api->catalog->whole)
+		return api->catalog;
+	catalog_free(api->catalog);
+	api->catalog = xcalloc(1, sizeof(*api->catalog));
+	read_cards(api, api->catalog);
+	measure_fields(api->catalog);
+	read_words(api, api->catalog);
+	api->catalog->whole = api->failure == NULL;
+	return api->catalog;
+}
+
+void
+catalog_free(struct catalog *catalog)
+{
+	if (catalog == NULL)
+		return;
+	for (size_t n = 0; n < catalog->card_count; n++)
+		free(catalog->cards[n].name);
+	for (size_t i = 0; i < catalog->word_count; i++)
+		free(catalog->words[i].text);
+	free(catalog->cards);
+	free(catalog->words);
+	free(catalog);
+}
+
+size_t
+catalog_seek(const struct catalog *catalog, const char *text)
+{
+	size_t low = 0, high = catalog->word_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(catalog->words[middle].text, text) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct word *
+catalog_word(const struct catalog *catalog, const char *text)
+{
+	size_t at = catalog_seek(catalog, text);
+
+	if (at == catalog->word_count ||
+	    strcmp(catalog->words[at].text, text) != 0)
+		return NULL;
+	return &catalog->words[at];
+}

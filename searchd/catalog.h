@@ -1,0 +1,48 @@
+/*
+ * What ranking needs of every entry and word, held in memory: a few dozen
+ * bytes each, in place of a database lookup for every candidate.
+ */
+#ifndef SEARCHD_CATALOG_H
+#define SEARCHD_CATALOG_H
+
+#include <stdint.h>
+
+#include "searchd/db.h"
+#include "searchd/schema.h"
+
+struct card {
+	char *name; /* folded; null for an entry that is not searched */
+	int owner;
+	int family;  /* shared by near-identical members; else 0 */
+	float prior; /* 0 to 1: how much the entry is used */
+	enum yadeapi_kind kind;
+	uint16_t lengths[FIELD_COUNT]; /* in words */
+};
+
+struct word {
+	char *text;
+	int uses;
+	bool in_names;
+};
+
+struct catalog {
+	struct card *cards; /* by entry number */
+	size_t card_count;
+	double mean_lengths[FIELD_COUNT]; /* of the fields that are not empty */
+	struct word *words;               /* as written, not stemmed; sorted */
+	size_t word_count;
+	bool whole; /* false if the index failed while it was read */
+};
+
+/* Reads it on first use. The handle owns it. */
+const struct catalog *catalog_get(struct yadeapi *api);
+void catalog_free(struct catalog *catalog);
+
+/* The position of the first word that is not before `text`. */
+size_t catalog_seek(const struct catalog *catalog, const char *text);
+
+/* Null if the index does not have the word. */
+const struct word *catalog_word(const struct catalog *catalog,
+                                const char *text);
+
+#endif

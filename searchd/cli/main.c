@@ -1,0 +1,191 @@
+/* yade-api-search: options and exit status. */
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/buf.h"
+#include "common/cli.h"
+#include "common/reply.h"
+#include "common/text.h"
+#include "searchd/cli/print.h"
+#include "searchd/view.h"
+
+enum { FOUND, NOT_FOUND };
+
+/* The tool's own limit; up to it, --json gives just what the tool gives. */
+#define TOOL_LIMIT 20
+
+static const char usage[] =
+    "Usage: yade-api-search [OPTION]... WORDS...\n"
+    "       yade-api-search [OPTION]... --browse [PATH]\n"
+    "Search or browse the API of YADE. No YADE needs to be running.\n"
+    "\n"
+    "  -b, --browse     show the page of PATH, or the top of the tree\n"
+    "  -n, --limit N    show N hits (default 10)\n"
+    "  -k, --kind KIND  only class, attribute, method, function, module or\n"
+    "                   constant\n"
+    "      --offset N   skip N hits, or N items of a page in JSON\n"
+    "  -j, --json       print what the MCP tools reply\n"
+    "      --db FILE    the index to read (default: $YADE_API_DB, else the\n"
+    "                   user's own, else the installed one)\n"
+    "  -h, --help       show this help\n"
+    "  -v, --version    show the version\n"
+    "\n"
+    "Examples: yade-api-search rolling stiffness\n"
+    "          yade-api-search --browse O.bodies.append\n"
+    "Exit status: 0 if something was found, 1 if not, 2 on error.\n";
+
+struct request {
+	int mode; /* the letter of its option; 0 to search */
+	bool json;
+	const char *db;
+	struct yadeapi_query query;
+	size_t offset;
+	struct buf text; /* the operands */
+};
+
+static void
+read_option(int option, struct request *request)
+{
+	switch (option) {
+	case 'b':
+		request->mode = option;
+		if (optarg != NULL)
+			buf_join(&request->text, " ", optarg);
+		break;
+	case 'n':
+		request->query.limit =
+		    (size_t)cli_integer("--limit", optarg, 1, YADEAPI_MAX_HITS);
+		break;
+	case 'k':
+		if ((request->query.kind = view_kind(optarg)) == YADEAPI_ANY)
+			cli_misuse("--kind takes class, attribute, method, function, "
+			           "module or constant, not \"%s\"", optarg);
+		break;
+	case 'o':
+		request->offset = (size_t)cli_integer("--offset", optarg, 0, INT_MAX);
+		break;
+	case 'j':
+		request->json = true;
+		break;
+	case 'd':
+		request->db = optarg;
+		break;
+	default:
+		cli_common_option(option, usage);
+	}
+}
+
+static void
+read_request(int argc, char **argv, struct request *request)
+{
+	static const struct option options[] = {
+		{ "browse", optional_argument, NULL, 'b' },
+		{ "limit", required_argument, NULL, 'n' },
+		{ "kind", required_argument, NULL, 'k' },
+		{ "offset", required_argument, NULL, 'o' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "db", required_argument, NULL, 'd' },
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'v' },
+		{ 0 },
+	};
+
+	for (int c; (c = getopt_long(argc, argv, "bn:k:jhv", options, NULL)) != -1;)
+		read_option(c, request);
+	for (int i = optind; i < argc; i++)
+		buf_join(&request->text, " ", argv[i]);
+	buf_puts(&request->text, "");
+	request->query.text = text_trim(request->text.data);
+	if (request->mode == 0 && request->query.text[0] == '\0')
+		cli_misuse("give some words to search for, or --browse");
+}
+
+static int
+status_of(const char *code)
+{
+	return text_equal(code, "invalid_path") ? NOT_FOUND : CLI_TROUBLE;
+}
+
+static int
+print_reply(cJSON *reply)
+{
+	const cJSON *entries = json_get(json_get(reply, "data"), "entries");
+	int status = entries && cJSON_GetArraySize(entries) == 0 ? NOT_FOUND : FOUND;
+
+	if (!json_true(reply, "ok"))
+		status = status_of(json_string(json_get(reply, "error"), "code"));
+	cli_print_json(reply);
+	cJSON_Delete(reply);
+	return status;
+}
+
+static int
+fail(const struct request *request, const struct yadeapi_error *error)
+{
+	if (request->json)
+		print_reply(reply_error(error->code, error->message));
+	cli_warn("%s", error->message);
+	return status_of(error->code);
+}
+
+static int
+search(struct yadeapi *api, const struct request *request, struct screen *screen)
+{
+	struct yadeapi_query query = request->query;
+	struct yadeapi_error error;
+	struct yadeapi_hits *hits;
+
+	if (request->json)
+		return print_reply(
+		    view_query(api, &query, request->offset,
+		               query.limit <= TOOL_LIMIT ? REPLY_BUDGET : INT_MAX));
+	query.limit += request->offset;
+	if (yadeapi_search(api, &query, &hits, &error) != 0)
+		return fail(request, &error);
+
+	int status = hits->list.count > request->offset ? FOUND : NOT_FOUND;
+	screen_mark(screen, query.text);
+	screen_mark(screen, hits->corrected ? hits->corrected : "");
+	print_hits(screen, &hits->list, request->offset);
+	if (status == NOT_FOUND)
+		cli_warn("nothing matches; try other words, or --browse");
+	yadeapi_hits_free(hits);
+	return status;
+}
+
+static int
+browse(struct yadeapi *api, const struct request *request, struct screen *screen)
+{
+	struct yadeapi_error error;
+	struct yadeapi_page *page;
+	int status = FOUND;
+
+	if (request->json)
+		return print_reply(view_browse(api, request->query.text, request->offset));
+	if (yadeapi_browse(api, request->query.text, &page, &error) != 0)
+		status = fail(request, &error);
+	else
+		print_page(screen, page);
+	yadeapi_page_free(page);
+	return status;
+}
+
+int
+main(int argc, char **argv)
+{
+	static struct request request = { .query.limit = 10 };
+	struct yadeapi_error error;
+	struct yadeapi *api;
+	struct screen screen;
+
+	read_request(argc, argv, &request);
+	if (yadeapi_open(request.db, &api, &error) != 0)
+		return fail(&request, &error);
+	screen_init(&screen);
+	int status = (request.mode == 'b' ? browse : search)(api, &request, &screen);
+	screen_release(&screen);
+	yadeapi_close(api);
+	return cli_finish(status);
+}

@@ -1,0 +1,196 @@
+/* Hits and pages as text for people. */
+#include "searchd/cli/print.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/buf.h"
+#include "common/text.h"
+#include "searchd/view_entry.h"
+
+#define SHORT_SIGNATURE 300
+
+static void
+write_owned(struct screen *screen, enum style style, char *text)
+{
+	screen_write(screen, style, text);
+	free(text);
+}
+
+/* "(attribute, read only)" */
+static void
+write_remarks(struct screen *screen, const struct yadeapi_entry *entry,
+              bool with_kind)
+{
+	struct buf remarks = { 0 };
+
+	if (with_kind)
+		buf_puts(&remarks, yadeapi_kind_name(entry->kind));
+	for (unsigned bit = 0; view_flag_names[bit] != NULL; bit++)
+		if (entry->flags & 1U << bit)
+			buf_join(&remarks, ", ", view_flag_names[bit]);
+	for (size_t i = 0; i < remarks.length; i++)
+		if (remarks.data[i] == '_')
+			remarks.data[i] = ' ';
+	if (remarks.length > 0)
+		write_owned(screen, FAINT, xasprintf("(%s)", remarks.data));
+	buf_release(&remarks);
+}
+
+static void
+print_title(struct screen *screen, size_t indent, const char *name,
+            const struct yadeapi_entry *entry, bool with_kind)
+{
+	screen_begin(screen, indent, indent + 8);
+	write_owned(screen, BOLD, xasprintf("%s%s", name, entry->type ? ":" : ""));
+	if (entry->type != NULL)
+		screen_write(screen, PLAIN, entry->type);
+	if (entry->default_value != NULL)
+		write_owned(screen, PLAIN, xasprintf("= %s", entry->default_value));
+	write_remarks(screen, entry, with_kind);
+	screen_end(screen);
+}
+
+static void
+print_signature(struct screen *screen, size_t indent,
+                const struct yadeapi_entry *entry, bool whole)
+{
+	struct strlist lines = { 0 };
+
+	strlist_split(&lines, entry->signature ? entry->signature : "", "\n");
+	for (size_t i = 0; i < lines.count && (whole || i < 3); i++) {
+		screen_begin(screen, indent, indent + 4);
+		if (whole)
+			screen_write(screen, PLAIN, lines.items[i]);
+		else
+			write_owned(screen, PLAIN,
+			            text_shorten(lines.items[i], SHORT_SIGNATURE));
+		screen_end(screen);
+	}
+	strlist_release(&lines);
+}
+
+void
+print_hits(struct screen *screen, const struct yadeapi_list *list, size_t offset)
+{
+	for (size_t i = offset; i < list->count; i++) {
+		const struct yadeapi_entry *hit = list->entries[i];
+		struct strlist others = { hit->also_in, hit->also_in_count };
+
+		print_title(screen, 0, hit->id, hit, true);
+		print_signature(screen, 4, hit, false);
+		screen_text(screen, 4, hit->summary);
+		if (others.count == 0)
+			continue;
+		screen_begin(screen, 4, 4);
+		screen_write(screen, FAINT, "Also in");
+		others.count = others.count > 4 ? 4 : others.count;
+		write_owned(screen, FAINT, strlist_join(&others, ", "));
+		if (others.count < hit->also_in_count)
+			write_owned(screen, FAINT,
+			            xasprintf("and %zu more", hit->also_in_count - others.count));
+		screen_end(screen);
+	}
+}
+
+static void
+print_heading(struct screen *screen, const char *words, const char *subject)
+{
+	screen_end(screen);
+	screen_begin(screen, 0, 0);
+	screen_write(screen, BOLD, words);
+	screen_write(screen, BOLD, subject);
+	screen_end(screen);
+}
+
+static void
+print_ids(struct screen *screen, const char *heading, const struct yadeapi_list *list)
+{
+	if (list->count == 0)
+		return;
+	print_heading(screen, heading, "");
+	screen_begin(screen, 2, 2);
+	for (size_t i = 0; i < list->count; i++)
+		write_owned(screen, PLAIN,
+		            xasprintf("%s%s", list->entries[i]->id,
+		                      i + 1 < list->count ? "," : ""));
+	screen_end(screen);
+}
+
+static void
+print_children(struct screen *screen, const struct yadeapi_list *children)
+{
+	for (size_t i = 0; i < children->count; i++) {
+		const struct yadeapi_entry *child = children->entries[i];
+
+		screen_begin(screen, 2, 10);
+		screen_write(screen, BOLD, child->id);
+		if (child->descendant_count > 0)
+			write_owned(screen, FAINT,
+			            xasprintf("(%d below)", child->descendant_count));
+		screen_end(screen);
+		screen_text(screen, 6, child->summary);
+	}
+}
+
+static void
+print_members(struct screen *screen, const struct yadeapi_page *page,
+              enum yadeapi_kind kind, const char *heading)
+{
+	const char *owner = NULL;
+
+	for (size_t i = 0; i < page->members.count; i++) {
+		const struct yadeapi_entry *member = page->members.entries[i];
+
+		if (member->kind != kind || member->owner == NULL)
+			continue;
+		if (!text_equal(owner, member->owner)) {
+			bool own = strcmp(member->owner, page->entry->id) == 0;
+			char *from = xasprintf("inherited from %s", member->owner);
+
+			print_heading(screen, heading, own ? "" : from);
+			free(from);
+			owner = member->owner;
+		}
+		if (member->signature != NULL && kind != YADEAPI_CLASS)
+			print_signature(screen, 2, member, true);
+		else
+			print_title(screen, 2, member->name, member, false);
+		screen_text(screen, 6,
+		            kind == YADEAPI_ATTRIBUTE && member->doc[0] != '\0'
+		                ? member->doc
+		                : member->summary);
+	}
+}
+
+void
+print_page(struct screen *screen, const struct yadeapi_page *page)
+{
+	const struct yadeapi_entry *entry = page->entry;
+
+	if (entry == NULL) {
+		print_children(screen, &page->children);
+		return;
+	}
+	print_title(screen, 0, entry->id, entry, true);
+	screen_begin(screen, 2, 2);
+	screen_write(screen, FAINT, entry->path);
+	if (entry->parent != NULL)
+		write_owned(screen, FAINT, xasprintf("(derives from %s)", entry->parent));
+	screen_end(screen);
+	print_signature(screen, 2, entry, true);
+	if (entry->doc[0] != '\0' || entry->summary[0] != '\0')
+		screen_end(screen);
+	screen_text(screen, 2, entry->doc[0] ? entry->doc : entry->summary);
+	print_members(screen, page, YADEAPI_ATTRIBUTE, "Attributes");
+	print_members(screen, page, YADEAPI_METHOD, "Methods");
+	print_members(screen, page, YADEAPI_CLASS, "Classes");
+	print_members(screen, page, YADEAPI_FUNCTION, "Functions");
+	print_members(screen, page, YADEAPI_CONSTANT, "Constants");
+	if (page->children.count > 0)
+		print_heading(screen, entry->kind == YADEAPI_CLASS ? "Subclasses" : "Contents", "");
+	print_children(screen, &page->children);
+	if (page->children.count == 0)
+		print_ids(screen, "Subclasses", &page->subclasses);
+	print_ids(screen, "See also", &page->see_also);
+}

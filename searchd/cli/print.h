@@ -1,0 +1,12 @@
+/* Hits and pages as text for people. */
+#ifndef SEARCHD_CLI_PRINT_H
+#define SEARCHD_CLI_PRINT_H
+
+#include "searchd/cli/screen.h"
+#include "searchd/yadeapi.h"
+
+void print_hits(struct screen *screen, const struct yadeapi_list *list,
+                size_t offset);
+void print_page(struct screen *screen, const struct yadeapi_page *page);
+
+#endif

@@ -1,0 +1,143 @@
+/* Scoring entries by a query that is a name, whole, partial or misspelt. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/alloc.h"
+#include "common/text.h"
+#include "searchd/catalog.h"
+#include "searchd/rank.h"
+#include "searchd/resolve.h"
+#include "searchd/spell.h"
+#include "searchd/words.h"
+
+#define RESOLVED_BONUS 8.0F
+#define EXACT_BONUS 2.0
+#define NEAR_BONUS 1.5
+#define IN_SCOPE_FACTOR 2.0
+#define SPACED_BONUS 0.3    /* for a name that is typed as separate words */
+#define MENTIONED_BONUS 0.3F /* for a name among other words */
+#define MOST_PIECES 16
+
+/* Whether only a name would be written so: FrictMat, O.run, max_vel. */
+static bool
+looks_like_name(const char *text)
+{
+	for (const char *p = text + 1; p[-1] != '\0' && *p != '\0'; p++)
+		if ((is_upper(*p) && (is_lower(p[-1]) || is_lower(p[1])) &&
+		     is_alnum(p[-1])) ||
+		    (strchr("._:", p[-1]) != NULL && is_alpha(*p)))
+			return true;
+	return false;
+}
+
+static bool
+any_card_named(const struct catalog *catalog, const char *name)
+{
+	for (size_t n = 0; n < catalog->card_count; n++)
+		if (text_equal(catalog->cards[n].name, name))
+			return true;
+	return false;
+}
+
+/* `scope` holds the classes whose members the path points to. */
+static void
+score_likeness(const struct catalog *catalog, const char *typed,
+               const struct numbers *scope, float *scores)
+{
+	/* What is spelt right is not a typo for something else. */
+	bool sound =
+	    any_card_named(catalog, typed) || catalog_word(catalog, typed);
+
+	for (size_t n = 0; n < catalog->card_count; n++) {
+		const struct card *card = &catalog->cards[n];
+		double likeness = card->name ? spell_likeness(typed, card->name) : 0;
+		double bonus = NEAR_BONUS * likeness * likeness;
+
+		if (likeness == 0)
+			continue;
+		if (likeness == 1)
+			bonus = EXACT_BONUS;
+		if (numbers_has(scope, card->owner))
+			bonus *= IN_SCOPE_FACTOR;
+		else if (sound && likeness < 1)
+			bonus /= 4;
+		scores[n] += (float)bonus;
+	}
+}
+
+static void
+add_bonus(const struct catalog *catalog, int n, float bonus, float *scores)
+{
+	if (n > 0 && (size_t)n < catalog->card_count)
+		scores[n] += bonus;
+}
+
+static void
+score_path(struct yadeapi *api, const char *text, float *scores)
+{
+	const struct catalog *catalog = catalog_get(api);
+	struct resolution found;
+
+	resolve_symbol(api, text, &found);
+	/* A bare word in the wrong case is left to its likeness. */
+	if (found.whole && (found.exact || looks_like_name(text)))
+		add_bonus(catalog, found.n, RESOLVED_BONUS, scores);
+
+	struct numbers scope = resolve_scope(api, found.whole ? 0 : found.n);
+	char *typed = words_fold(found.last);
+	score_likeness(catalog, typed, &scope, scores);
+	free(typed);
+	free(scope.items);
+	resolution_release(&found);
+}
+
+static void
+score_mention(struct yadeapi *api, const char *text, float bonus, float *scores)
+{
+	struct resolution found;
+
+	resolve_symbol(api, text, &found);
+	if (found.whole)
+		add_bonus(catalog_get(api), found.n, bonus, scores);
+	resolution_release(&found);
+}
+
+static void
+score_sentence(struct yadeapi *api, const char *text,
+               const struct strlist *pieces, float *scores)
+{
+	const struct catalog *catalog = catalog_get(api);
+	char *typed = words_fold(text);
+
+	for (size_t n = 0; typed[0] != '\0' && n < catalog->card_count; n++)
+		if (text_equal(catalog->cards[n].name, typed))
+			scores[n] += (float)SPACED_BONUS;
+	free(typed);
+	for (size_t i = 0; i < pieces->count && i < MOST_PIECES; i++) {
+		if (!looks_like_name(pieces->items[i]))
+			continue;
+		score_mention(api, pieces->items[i], MENTIONED_BONUS, scores);
+		if (i + 1 == pieces->count)
+			break;
+		/* "FrictMat young" */
+		char *path = xasprintf("%s.%s", pieces->items[i],
+		                       pieces->items[i + 1]);
+		score_mention(api, path, 3 * MENTIONED_BONUS, scores);
+		free(path);
+	}
+}
+
+void
+rank_names(struct yadeapi *api, const char *text, float *scores)
+{
+	char *bare = resolve_drop_arguments(text);
+	struct strlist pieces = { 0 };
+
+	strlist_split(&pieces, bare, TEXT_SPACE ",;?!\"'`=");
+	if (pieces.count == 1)
+		score_path(api, pieces.items[0], scores);
+	else
+		score_sentence(api, bare, &pieces, scores);
+	strlist_release(&pieces);
+	free(bare);
+}

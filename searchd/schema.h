@@ -1,0 +1,25 @@
+/*
+ * The index format, shared by its writer and its reader. See yade-api.db(5).
+ * A change that an older reader would misread needs a new SCHEMA_VERSION, and
+ * the reader must go on opening every released one.
+ */
+#ifndef SEARCHD_SCHEMA_H
+#define SEARCHD_SCHEMA_H
+
+#define SCHEMA_APPLICATION_ID 0x59414445 /* "YADE" */
+#define SCHEMA_VERSION 1
+#define SCHEMA_FILE_NAME "api.db"
+
+/* The columns of entry_fts, in order. */
+enum field {
+	FIELD_NAME,
+	FIELD_OWNER,   /* the name of the class or module */
+	FIELD_SUMMARY, /* the first sentence */
+	FIELD_BODY,    /* the rest of the text, and the signature */
+	FIELD_COUNT
+};
+
+/* The statements that make an empty index. */
+extern const char schema_sql[];
+
+#endif

@@ -1,0 +1,117 @@
+/* A search as a JSON reply. */
+#include <math.h>
+#include <string.h>
+
+#include "common/reply.h"
+#include "common/text.h"
+#include "searchd/view.h"
+#include "searchd/view_entry.h"
+
+#define DESCRIPTION_LIMIT 150
+
+const char *const view_kinds[] = {
+	"class", "attribute", "method", "function", "module", "constant", NULL,
+};
+
+/* How much of each hit is shown: the first level that fits is used. */
+static const struct detail {
+	size_t signature, also_in;
+} details[] = { { 600, 4 }, { 200, 2 }, { 60, 0 } };
+
+enum yadeapi_kind
+view_kind(const char *name)
+{
+	for (int kind = YADEAPI_MODULE; kind <= YADEAPI_CONSTANT; kind++)
+		if (text_equal(name, yadeapi_kind_name(kind)))
+			return kind;
+	return YADEAPI_ANY;
+}
+
+static cJSON *
+hit_json(const struct yadeapi_entry *hit, const struct detail *detail)
+{
+	bool has_page = hit->kind == YADEAPI_CLASS || hit->owner == NULL;
+	cJSON *object = json_object();
+
+	json_set_string(object, "id", hit->id);
+	json_set_string(object, "kind", yadeapi_kind_name(hit->kind));
+	json_set_string(object, "name", hit->name);
+	view_set_short(object, "description", hit->summary, DESCRIPTION_LIMIT);
+	view_set_signature(object, hit, detail->signature);
+	view_set_value(object, hit, 80);
+	json_set_string(object, "browse_path", hit->path);
+	json_set_string(object, "category", view_category_label(hit));
+	const char *parent = has_page ? hit->parent : hit->owner;
+	json_set_string(object, "parent", parent ? parent : "");
+	json_set_format(object, "path", "%s/%s.json", hit->category,
+	                has_page ? hit->id : hit->owner);
+	json_set_number(object, "score", round(hit->score * 1000) / 1000);
+	if (hit->also_in_count > 0 && detail->also_in > 0)
+		json_set_strings(object, "also_in", hit->also_in,
+		                 hit->also_in_count < detail->also_in
+		                     ? hit->also_in_count
+		                     : detail->also_in);
+	return object;
+}
+
+/* Fills `data` from `offset` on; returns where it had to stop. */
+static size_t
+add_hits(cJSON *data, const struct yadeapi_list *list, size_t offset,
+         size_t room)
+{
+	size_t end = offset;
+
+	for (size_t level = 0; level < COUNT(details) && end < list->count;
+	     level++) {
+		cJSON *entries = json_set(data, "entries", json_array());
+		size_t used = 0;
+
+		for (end = offset; end < list->count; end++) {
+			cJSON *hit = hit_json(list->entries[end], &details[level]);
+
+			used += json_size(hit) + 1;
+			if (used > room && end > offset) {
+				cJSON_Delete(hit);
+				break;
+			}
+			json_push(entries, hit);
+		}
+	}
+	return end;
+}
+
+cJSON *
+view_query(struct yadeapi *api, const struct yadeapi_query *query,
+           size_t offset, size_t budget)
+{
+	struct yadeapi_query deeper = *query;
+	struct yadeapi_error error;
+	struct yadeapi_hits *hits;
+
+	deeper.limit += offset;
+	if (yadeapi_search(api, &deeper, &hits, &error) != 0)
+		return reply_error(error.code, error.message);
+
+	cJSON *data = view_data(api, "query");
+	cJSON *summary = json_get(data, "summary");
+	if (strlen(query->text) <= 300)
+		json_set_string(summary, "query", query->text);
+	else
+		view_set_short(summary, "query", query->text, 300);
+	view_set_short(summary, "read_as", hits->corrected, 300);
+	size_t end =
+	    add_hits(data, &hits->list, offset, budget - json_size(data) - 200);
+	json_set_number(summary, "count", (double)(end - offset));
+	if (end < hits->list.count) {
+		json_set_number(summary, "next_offset", (double)end);
+		json_set_format(summary, "hint",
+		                "%zu more hits did not fit; ask again with "
+		                "offset=%zu.",
+		                hits->list.count - end, end);
+	} else if (hits->list.count == 0) {
+		json_set_string(summary, "hint",
+		                "Nothing matches. Try other words, or browse.");
+	}
+	yadeapi_hits_free(hits);
+	return reply_ok(data);
+}
