@@ -20,7 +20,8 @@ warn(const char *format, va_list args)
 
 	utf8_printable(&safe, message);
 	fflush(stdout);
-	fprintf(stderr, "%s: %s\n", program_invocation_short_name, buf_text(&safe));
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name,
+	        buf_text(&safe));
 	buf_release(&safe);
 	free(message);
 }
@@ -59,7 +60,8 @@ cli_common_option(int option, const char *usage)
 	if (option == 'h')
 		fputs(usage, stdout);
 	else if (option == 'v')
-		printf("%s %s\n", program_invocation_short_name, PROJECT_VERSION);
+		printf("%s %s\n", program_invocation_short_name,
+		       PROJECT_VERSION);
 	else
 		point_to_help();
 	exit(cli_finish(0));
@@ -71,8 +73,9 @@ cli_integer(const char *option, const char *text, long min, long max)
 	long value;
 
 	if (!text_to_long(text, min, max, &value))
-		cli_misuse("%s takes a whole number from %ld to %ld, not \"%s\"",
-		           option, min, max, text);
+		cli_misuse(
+		    "%s takes a whole number from %ld to %ld, not \"%s\"",
+		    option, min, max, text);
 	return value;
 }
 

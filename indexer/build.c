@@ -31,12 +31,16 @@ check_output(const char *path, struct error *error)
 	int status = file_make_directory(directory, 0755, error);
 
 	if (status == 0 && access(directory, W_OK) != 0)
-		status = error_set(error, "file_error", "cannot write in %s: %s",
-		                   directory, strerror(errno));
-	if (status == 0 && stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
-		status = error_set(error, "file_error", "%s is not a regular file", path);
+		status =
+		    error_set(error, "file_error", "cannot write in %s: %s",
+		              directory, strerror(errno));
+	if (status == 0 && stat(path, &existing) == 0 &&
+	    !S_ISREG(existing.st_mode))
+		status = error_set(error, "file_error",
+		                   "%s is not a regular file", path);
 	if (status != 0)
-		error_format(error, error->code, "%s; name another file with --output",
+		error_format(error, error->code,
+		             "%s; name another file with --output",
 		             error->message);
 	free(directory);
 	return status;
@@ -50,7 +54,8 @@ read_corpus(const char *directory, struct sources *sources, struct error *error)
 	if (corpus_read(directory, "categories.txt", tree_fields,
 	                &sources->categories, error) != 0)
 		return -1;
-	return corpus_read(directory, "names.txt", name_fields, &sources->names, error);
+	return corpus_read(directory, "names.txt", name_fields, &sources->names,
+	                   error);
 }
 
 static void
@@ -59,9 +64,11 @@ add_names(struct model *model, const struct records *records)
 	for (size_t i = 0; i < records->count; i++) {
 		struct strlist names = { 0 };
 
-		strlist_split(&names, record_field(&records->items[i], "names"), ", ");
+		strlist_split(&names, record_field(&records->items[i], "names"),
+		              ", ");
 		for (size_t j = 0; j < names.count; j++)
-			model_add_alias(model, names.items[j], records->items[i].heading, false);
+			model_add_alias(model, names.items[j],
+			                records->items[i].heading, false);
 		strlist_release(&names);
 	}
 }
@@ -69,20 +76,23 @@ add_names(struct model *model, const struct records *records)
 static void
 read_examples(const struct build *build, struct sources *sources)
 {
-	char *directory = build->examples
-	                      ? xstrdup(build->examples)
-	                      : examples_find_documents(&sources->model, "examples");
+	char *directory =
+	    build->examples
+	        ? xstrdup(build->examples)
+	        : examples_find_documents(&sources->model, "examples");
 
 	if (directory != NULL)
 		examples_read(directory, &sources->examples);
 	if (sources->examples.count == 0)
-		build->notice("found no example scripts, so a search cannot favour "
-		              "what is most used; name their directory with --examples");
+		build->notice(
+		    "found no example scripts, so a search cannot favour "
+		    "what is most used; name their directory with --examples");
 	free(directory);
 }
 
 static int
-write_index(const struct build *build, struct sources *sources, struct error *error)
+write_index(const struct build *build, struct sources *sources,
+            struct error *error)
 {
 	struct writer *writer = writer_new();
 	struct graph graph;
@@ -118,13 +128,14 @@ count_kind(const struct model *model, enum yadeapi_kind kind)
 static char *
 describe(const struct build *build, const struct model *model)
 {
-	return xasprintf("Indexed YADE %s into %s: %zu classes, %zu attributes, "
-	                 "%zu methods, %zu functions.",
-	                 model->yade_version, build->output,
-	                 count_kind(model, YADEAPI_CLASS),
-	                 count_kind(model, YADEAPI_ATTRIBUTE),
-	                 count_kind(model, YADEAPI_METHOD),
-	                 count_kind(model, YADEAPI_FUNCTION));
+	return xasprintf(
+	    "Indexed YADE %s into %s: %zu classes, %zu attributes, "
+	    "%zu methods, %zu functions.",
+	    model->yade_version, build->output,
+	    count_kind(model, YADEAPI_CLASS),
+	    count_kind(model, YADEAPI_ATTRIBUTE),
+	    count_kind(model, YADEAPI_METHOD),
+	    count_kind(model, YADEAPI_FUNCTION));
 }
 
 int
@@ -135,10 +146,12 @@ build_index(const struct build *build, char **report, struct error *error)
 
 	if (check_output(build->output, error) != 0 ||
 	    read_corpus(build->corpus, &sources, error) != 0 ||
-	    introspect(&build->launcher, &sources.model, build->progress, error) != 0)
+	    introspect(&build->launcher, &sources.model, build->progress,
+	               error) != 0)
 		goto out;
 	for (size_t i = 0; i < sources.model.skipped.count; i++) {
-		char *message = xasprintf("left out %s", sources.model.skipped.items[i]);
+		char *message =
+		    xasprintf("left out %s", sources.model.skipped.items[i]);
 
 		build->notice(message);
 		free(message);

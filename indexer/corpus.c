@@ -33,13 +33,15 @@ add_field(struct parser *parser, char *line)
 	size_t length = text_ident_length(line);
 
 	if (line[length] != ':')
-		return "expected \"field: text\"; indent further to go on with a text";
+		return "expected \"field: text\"; indent further to go on with "
+		       "a text";
 	line[length] = '\0';
 	for (const char *const *name = parser->known; *name != NULL; name++) {
 		if (strcmp(*name, line) != 0)
 			continue;
 		strlist_add(&parser->record->fields, line);
-		strlist_add(&parser->record->fields, text_trim(line + length + 1));
+		strlist_add(&parser->record->fields,
+		            text_trim(line + length + 1));
 		return NULL;
 	}
 	return "this file has no such field";
@@ -56,7 +58,8 @@ read_line(struct parser *parser, char *line)
 	if (!utf8_valid(line))
 		return "the line is not UTF-8; save the file in that encoding";
 	if (indent == 0) {
-		parser->record = PUSH(parser->records->items, parser->records->count);
+		parser->record =
+		    PUSH(parser->records->items, parser->records->count);
 		parser->record->heading = xstrdup(line);
 		return NULL;
 	}
@@ -110,7 +113,8 @@ corpus_read(const char *directory, const char *name, const char *const *known,
 		             "%s; name the corpus directory with --corpus",
 		             error->message);
 	else
-		status = corpus_parse(path, buf_text(&text), known, records, error);
+		status =
+		    corpus_parse(path, buf_text(&text), known, records, error);
 	buf_release(&text);
 	free(path);
 	return status;

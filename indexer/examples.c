@@ -18,8 +18,9 @@ examples_find_documents(const struct model *model, const char *name)
 	const char *suffixes[] = { model->yade_suffix, "" };
 
 	for (size_t i = 0; model->yade_prefix && i < COUNT(suffixes); i++) {
-		char *path = xasprintf("%s/share/doc/yade%s/%s", model->yade_prefix,
-		                       suffixes[i] ? suffixes[i] : "", name);
+		char *path =
+		    xasprintf("%s/share/doc/yade%s/%s", model->yade_prefix,
+		              suffixes[i] ? suffixes[i] : "", name);
 
 		if (file_is_directory(path))
 			return path;
@@ -34,7 +35,8 @@ read_script(const char *path, const char *name, struct examples *examples)
 	struct buf raw = { 0 }, text = { 0 };
 	struct error ignored;
 
-	if (utf8_valid(name) && file_read(path, SCRIPT_LIMIT, &raw, &ignored) == 0) {
+	if (utf8_valid(name) &&
+	    file_read(path, SCRIPT_LIMIT, &raw, &ignored) == 0) {
 		utf8_repair(&text, buf_text(&raw), raw.length);
 		*PUSH(examples->items, examples->count) =
 		    (struct example){ xstrdup(name), buf_detach(&text) };
@@ -51,7 +53,8 @@ read_directory(const char *directory, const char *prefix, int depth,
 	file_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		char *path = xasprintf("%s/%s", directory, names.items[i]);
-		char *name = xasprintf("%s%s%s", prefix, depth ? "/" : "", names.items[i]);
+		char *name = xasprintf("%s%s%s", prefix, depth ? "/" : "",
+		                       names.items[i]);
 
 		if (file_is_directory(path) && depth < DEEPEST)
 			read_directory(path, name, depth + 1, examples);

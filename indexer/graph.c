@@ -31,7 +31,8 @@ compare_nodes(const void *a, const void *b, void *context)
 {
 	const struct ordering *by = context;
 	int m = *(const int *)a, n = *(const int *)b;
-	int order = strcmp(by->key(&by->graph->nodes[m]), by->key(&by->graph->nodes[n]));
+	int order = strcmp(by->key(&by->graph->nodes[m]),
+	                   by->key(&by->graph->nodes[n]));
 
 	return order ? order : m - n;
 }
@@ -105,10 +106,12 @@ find_member(const struct graph *graph, const struct symbol *owner,
 {
 	int n = 0;
 
-	for (size_t depth = 0; n == 0 && depth <= owner->ancestors.count; depth++) {
-		char *id = xasprintf(
-		    "%s.%s", depth ? owner->ancestors.items[depth - 1] : owner->id,
-		    name);
+	for (size_t depth = 0; n == 0 && depth <= owner->ancestors.count;
+	     depth++) {
+		char *id = xasprintf("%s.%s",
+		                     depth ? owner->ancestors.items[depth - 1]
+		                           : owner->id,
+		                     name);
 
 		n = graph_find(graph, id);
 		free(id);
@@ -132,13 +135,15 @@ graph_resolve(const struct graph *graph, const char *reference)
 	if (owner == 0 && n == 0 && head[0] == '_')
 		n = graph_resolve(graph, strchr(reference, '.') + 1);
 	free(head);
-	return owner ? find_member(graph, graph->nodes[owner].symbol, dot + 1) : n;
+	return owner ? find_member(graph, graph->nodes[owner].symbol, dot + 1)
+	             : n;
 }
 
 void
 graph_link(struct graph *graph, int source, const char *kind, int target)
 {
-	*PUSH(graph->links, graph->link_count) = (struct link){ source, target, kind };
+	*PUSH(graph->links, graph->link_count) =
+	    (struct link){ source, target, kind };
 }
 
 static void
@@ -164,7 +169,8 @@ link_references(struct graph *graph, int n)
 void
 graph_init(struct graph *graph, const struct model *model)
 {
-	*graph = (struct graph){ .model = model, .count = model->symbol_count + 1 };
+	*graph =
+	    (struct graph){ .model = model, .count = model->symbol_count + 1 };
 	graph->nodes = xcalloc(graph->count, sizeof(struct node));
 	for (size_t n = 1; n < graph->count; n++) {
 		const struct symbol *symbol = &model->symbols[n - 1];
@@ -172,7 +178,8 @@ graph_init(struct graph *graph, const struct model *model)
 
 		graph->nodes[n].symbol = symbol;
 		graph->nodes[n].name = dot ? dot + 1 : symbol->id;
-		graph->nodes[n].summary = summary_of(symbol->doc ? symbol->doc : "");
+		graph->nodes[n].summary =
+		    summary_of(symbol->doc ? symbol->doc : "");
 	}
 	graph->by_id = sort_nodes(graph, id_key);
 	graph->by_name = sort_nodes(graph, name_key);
@@ -182,7 +189,8 @@ graph_init(struct graph *graph, const struct model *model)
 		if (node->symbol->owner != NULL)
 			node->owner = graph_find(graph, node->symbol->owner);
 		if (node->symbol->ancestors.count > 0)
-			node->parent = graph_find(graph, node->symbol->ancestors.items[0]);
+			node->parent =
+			    graph_find(graph, node->symbol->ancestors.items[0]);
 		link_references(graph, n);
 	}
 }

@@ -12,7 +12,9 @@
 #include "indexer/build.h"
 #include "searchd/locate.h"
 
-enum { EXIT_NO_YADE = 3 };
+enum {
+	EXIT_NO_YADE = 3
+};
 
 static const char usage[] =
     "Usage: yade-api-index [OPTION]...\n"
@@ -42,7 +44,8 @@ clear_progress(void)
 static void
 show_progress(const char *stage, size_t done, size_t total)
 {
-	if (quiet || !isatty(STDERR_FILENO) || text_equal(getenv("TERM"), "dumb"))
+	if (quiet || !isatty(STDERR_FILENO) ||
+	    text_equal(getenv("TERM"), "dumb"))
 		return;
 	if (total > 0)
 		fprintf(stderr, "\r%s %zu/%zu\033[K", stage, done, total);
@@ -73,7 +76,8 @@ read_options(int argc, char **argv, struct build *build, const char **yade)
 		{ 0 },
 	};
 
-	for (int c; (c = getopt_long(argc, argv, "y:o:qhv", options, NULL)) != -1;) {
+	for (int c;
+	     (c = getopt_long(argc, argv, "y:o:qhv", options, NULL)) != -1;) {
 		if (c == 'y')
 			*yade = optarg;
 		else if (c == 'o')
@@ -92,13 +96,15 @@ read_options(int argc, char **argv, struct build *build, const char **yade)
 	if (text_equal(build->output, ""))
 		cli_misuse("--output needs a file name");
 	if (build->examples != NULL && !file_is_directory(build->examples))
-		cli_misuse("--examples: %s is not a directory", build->examples);
+		cli_misuse("--examples: %s is not a directory",
+		           build->examples);
 }
 
 int
 main(int argc, char **argv)
 {
-	struct build build = { .progress = show_progress, .notice = show_notice };
+	struct build build = { .progress = show_progress,
+		               .notice = show_notice };
 	const char *yade = NULL;
 	struct error error;
 
@@ -109,7 +115,8 @@ main(int argc, char **argv)
 		cli_warn("%s", error.message);
 		if (yade != NULL)
 			return CLI_TROUBLE;
-		cli_warn("no index was built; once there is a YADE, run %s", argv[0]);
+		cli_warn("no index was built; once there is a YADE, run %s",
+		         argv[0]);
 		return EXIT_NO_YADE;
 	}
 	char *own = locate_own_index(), *corpus = path_shared("corpus");

@@ -47,7 +47,8 @@ static void
 read_name(struct scanner *scanner, size_t length)
 {
 	struct mentions *mentions = scanner->mentions;
-	const char *next = scanner->at + length + strspn(scanner->at + length, " \t");
+	const char *next =
+	    scanner->at + length + strspn(scanner->at + length, " \t");
 	bool keyword = next[0] == '=' && next[1] != '=' && !scanner->dotted &&
 	               scanner->depth > 0 && scanner->depth <= DEEPEST;
 

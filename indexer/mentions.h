@@ -7,7 +7,7 @@
 
 struct mention {
 	char *name;
-	int line; /* from 1 */
+	int line;    /* from 1 */
 	bool dotted; /* it follows a dot */
 	bool called;
 	/* These point into the same list, or are -1. */

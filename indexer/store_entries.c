@@ -8,7 +8,8 @@ void
 store_meta(struct writer *writer, const char *key, const char *value)
 {
 	if (value != NULL)
-		writer_run(writer, "INSERT INTO meta VALUES (?, ?)", "ss", key, value);
+		writer_run(writer, "INSERT INTO meta VALUES (?, ?)", "ss", key,
+		           value);
 }
 
 static void
@@ -42,12 +43,14 @@ store_entry(struct writer *writer, int n, const struct node *node)
 	const struct symbol *symbol = node->symbol;
 
 	writer_run(writer,
-	           "INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+	           "INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+	           "?, ?, ?,"
 	           " 0, 0, ?)",
 	           "isisnnsssssssii", n, symbol->id, symbol->kind, node->name,
 	           node->owner, node->parent, node->path, node->category,
 	           node->summary, symbol->doc, symbol->signature, symbol->type,
-	           symbol->default_value, symbol->flags, node->descendant_count);
+	           symbol->default_value, symbol->flags,
+	           node->descendant_count);
 }
 
 /* A class or module is its own ancestor, at depth 0. */
@@ -60,11 +63,12 @@ store_ancestors(struct writer *writer, const struct graph *graph, int n)
 	if (symbol->kind != YADEAPI_CLASS && symbol->kind != YADEAPI_MODULE)
 		return;
 	for (size_t i = 0; i <= symbol->ancestors.count; i++) {
-		int ancestor = i ? graph_find(graph, symbol->ancestors.items[i - 1]) : n;
+		int ancestor =
+		    i ? graph_find(graph, symbol->ancestors.items[i - 1]) : n;
 
 		if (ancestor != 0)
-			writer_run(writer, "INSERT INTO mro VALUES (?, ?, ?)", "iii", n,
-			           depth++, ancestor);
+			writer_run(writer, "INSERT INTO mro VALUES (?, ?, ?)",
+			           "iii", n, depth++, ancestor);
 	}
 }
 
@@ -76,8 +80,10 @@ store_aliases(struct writer *writer, const struct graph *graph)
 		int target = graph_find(graph, alias->target);
 
 		if (target != 0)
-			writer_run(writer, "INSERT OR IGNORE INTO alias VALUES (?, ?, ?)",
-			           "sii", alias->name, target, alias->renamed);
+			writer_run(
+			    writer,
+			    "INSERT OR IGNORE INTO alias VALUES (?, ?, ?)",
+			    "sii", alias->name, target, alias->renamed);
 	}
 }
 
@@ -90,9 +96,9 @@ store_entries(struct writer *writer, const struct graph *graph)
 		store_ancestors(writer, graph, n);
 	}
 	for (size_t i = 0; i < graph->link_count; i++)
-		writer_run(writer, "INSERT INTO link VALUES (?, ?, ?, ?)", "isii",
-		           graph->links[i].source, graph->links[i].kind, (int)i,
-		           graph->links[i].target);
+		writer_run(writer, "INSERT INTO link VALUES (?, ?, ?, ?)",
+		           "isii", graph->links[i].source, graph->links[i].kind,
+		           (int)i, graph->links[i].target);
 	store_aliases(writer, graph);
 	writer_run(writer,
 	           "UPDATE entry SET (attribute_count, method_count) ="

@@ -13,6 +13,7 @@ struct indexing {
 	struct writer *writer;
 	const struct graph *graph;
 	struct sb_stemmer *stemmer;
+	struct buf *members;              /* by node */
 	struct strlist words, name_words; /* every occurrence */
 };
 
@@ -25,7 +26,9 @@ body_of(const struct node *node)
 	struct buf body = { 0 };
 	struct signature signature;
 
-	buf_puts(&body, text_starts(doc, node->summary) ? doc + strlen(node->summary) : doc);
+	buf_puts(&body, text_starts(doc, node->summary)
+	                    ? doc + strlen(node->summary)
+	                    : doc);
 	signature_parse(symbol->signature ? symbol->signature : "", &signature);
 	for (size_t i = 0; i < signature.count; i++)
 		if (!text_starts(signature.parameters[i].name, "arg"))
@@ -53,9 +56,11 @@ store_node(struct indexing *indexing, int n)
 	char *body = body_of(node), *folded = words_fold(node->name);
 	const char *texts[FIELD_COUNT] = {
 		[FIELD_NAME] = node->name,
-		[FIELD_OWNER] = node->owner ? indexing->graph->nodes[node->owner].name : "",
+		[FIELD_OWNER] =
+		    node->owner ? indexing->graph->nodes[node->owner].name : "",
 		[FIELD_SUMMARY] = node->summary,
 		[FIELD_BODY] = body,
+		[FIELD_MEMBERS] = buf_text(&indexing->members[n]),
 	};
 	char *stems[FIELD_COUNT];
 	unsigned char lengths[2 * FIELD_COUNT];
@@ -68,13 +73,15 @@ store_node(struct indexing *indexing, int n)
 		lengths[2 * f] = (unsigned char)(length >> 8);
 		lengths[2 * f + 1] = (unsigned char)length;
 	}
+	writer_run(
+	    indexing->writer,
+	    "INSERT INTO entry_fts(rowid, name, owner, summary, body, members)"
+	    " VALUES (?, ?, ?, ?, ?, ?)",
+	    "isssss", n, stems[0], stems[1], stems[2], stems[3], stems[4]);
 	writer_run(indexing->writer,
-	           "INSERT INTO entry_fts(rowid, name, owner, summary, body)"
-	           " VALUES (?, ?, ?, ?, ?)",
-	           "issss", n, stems[0], stems[1], stems[2], stems[3]);
-	writer_run(indexing->writer, "INSERT INTO ranked VALUES (?, ?, ?, ?, ?, ?, ?)",
-	           "iisnndb", n, node->symbol->kind, folded, node->owner,
-	           node->family, node->prior, lengths, (int)sizeof(lengths));
+	           "INSERT INTO ranked VALUES (?, ?, ?, ?, ?, ?, ?)", "iisnndb",
+	           n, node->symbol->kind, folded, node->owner, node->family,
+	           node->prior, lengths, (int)sizeof(lengths));
 	for (size_t f = 0; f < FIELD_COUNT; f++)
 		free(stems[f]);
 	free(folded);
@@ -88,15 +95,18 @@ store_words(struct indexing *indexing)
 
 	strlist_sort(&indexing->words);
 	for (size_t i = 0, end = 0; i < words->count; i = end) {
-		while (end < words->count && strcmp(words->items[end], words->items[i]) == 0)
+		while (end < words->count &&
+		       strcmp(words->items[end], words->items[i]) == 0)
 			end++;
 		if (!words_is_filler(words->items[i]))
-			writer_run(indexing->writer, "INSERT INTO word VALUES (?, ?, 0)",
-			           "si", words->items[i], (int)(end - i));
+			writer_run(indexing->writer,
+			           "INSERT INTO word VALUES (?, ?, 0)", "si",
+			           words->items[i], (int)(end - i));
 	}
 	for (size_t i = 0; i < indexing->name_words.count; i++)
-		writer_run(indexing->writer, "UPDATE word SET in_names = 1 WHERE text = ?",
-		           "s", indexing->name_words.items[i]);
+		writer_run(indexing->writer,
+		           "UPDATE word SET in_names = 1 WHERE text = ?", "s",
+		           indexing->name_words.items[i]);
 }
 
 void
@@ -106,13 +116,26 @@ store_search(struct writer *writer, const struct graph *graph)
 		.writer = writer,
 		.graph = graph,
 		.stemmer = stemmer_new(),
+		.members = xcalloc(graph->count, sizeof(struct buf)),
 	};
 
+	for (size_t n = 1; n < graph->count; n++) {
+		int owner = graph->nodes[n].owner;
+
+		if (owner != 0 &&
+		    graph->nodes[owner].symbol->kind == YADEAPI_CLASS)
+			buf_join(&indexing.members[owner], " ",
+			         graph->nodes[n].name);
+	}
 	for (int n = 1; (size_t)n < graph->count; n++)
 		if (graph->nodes[n].symbol->kind != YADEAPI_CATEGORY)
 			store_node(&indexing, n);
 	store_words(&indexing);
-	writer_run(writer, "INSERT INTO entry_fts(entry_fts) VALUES ('optimize')", "");
+	writer_run(writer,
+	           "INSERT INTO entry_fts(entry_fts) VALUES ('optimize')", "");
+	for (size_t n = 0; n < graph->count; n++)
+		buf_release(&indexing.members[n]);
+	free(indexing.members);
 	strlist_release(&indexing.words);
 	strlist_release(&indexing.name_words);
 	stemmer_free(indexing.stemmer);

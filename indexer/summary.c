@@ -13,8 +13,9 @@
 static bool
 ends_abbreviation(const char *start, const char *dot)
 {
-	static const char *const known[] = { "e.g", "i.e", "cf", "vs", "eq",
-		                             "Eq",  "al",  "fig", "Fig", "resp" };
+	static const char *const known[] = {
+		"e.g", "i.e", "cf", "vs", "eq", "Eq", "al", "fig", "Fig", "resp"
+	};
 	const char *word = dot;
 
 	while (word > start && (is_alpha(word[-1]) || word[-1] == '.'))
@@ -38,8 +39,8 @@ summary_of(const char *text)
 
 		formula ^= c == '$';
 		depth += (c == '(') - (c == ')');
-		if (c == '.' && end[0] == ' ' && !is_lower(end[1]) && !formula &&
-		    depth <= 0 && end - text >= SHORTEST &&
+		if (c == '.' && end[0] == ' ' && !is_lower(end[1]) &&
+		    !formula && depth <= 0 && end - text >= SHORTEST &&
 		    !ends_abbreviation(text, end - 1))
 			break;
 	}

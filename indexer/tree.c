@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-
 const char *const tree_fields[] = { "about", "roots", "holds", "lists", NULL };
 
 struct builder {
 	struct graph *graph;
-	int *above;   /* of each node that is listed somewhere; else -1 */
+	int *above; /* of each node that is listed somewhere; else -1 */
 	bool *is_root;
 	int other_classes, modules; /* the categories that hold them */
 };
@@ -31,7 +30,8 @@ find_category(const struct graph *graph, const char *id, size_t length)
 	for (size_t n = 1; n < graph->count; n++) {
 		const struct symbol *symbol = graph->nodes[n].symbol;
 
-		if (symbol->kind == YADEAPI_CATEGORY && strlen(symbol->id) == length &&
+		if (symbol->kind == YADEAPI_CATEGORY &&
+		    strlen(symbol->id) == length &&
 		    strncmp(symbol->id, id, length) == 0)
 			return (int)n;
 	}
@@ -46,7 +46,8 @@ read_category(struct builder *builder, const struct record *record)
 	int n = find_category(graph, id, strlen(id));
 	struct strlist roots = { 0 };
 
-	builder->above[n] = dot ? find_category(graph, id, (size_t)(dot - id)) : 0;
+	builder->above[n] =
+	    dot ? find_category(graph, id, (size_t)(dot - id)) : 0;
 	if (strcmp(record_field(record, "holds"), "other classes") == 0)
 		builder->other_classes = n;
 	if (strcmp(record_field(record, "holds"), "modules") == 0)
@@ -101,7 +102,8 @@ place(struct builder *builder, int n)
 	else
 		node->path = xasprintf("%s.%s", nodes[holder].path, node->name);
 	if (node->symbol->kind != YADEAPI_CATEGORY)
-		for (int up = builder->above[n]; up > 0; up = builder->above[up])
+		for (int up = builder->above[n]; up > 0;
+		     up = builder->above[up])
 			nodes[up].descendant_count++;
 }
 
@@ -119,7 +121,8 @@ link_children(struct builder *builder)
 
 			if (builder->above[n] >= 0 && leaf == leaves &&
 			    !(leaf && node->symbol->kind == YADEAPI_CATEGORY))
-				graph_link(graph, builder->above[n], "child", n);
+				graph_link(graph, builder->above[n], "child",
+				           n);
 		}
 	}
 }
@@ -144,7 +147,8 @@ tree_build(struct graph *graph, const struct records *categories)
 	link_children(&builder);
 	for (size_t i = 0; i < categories->count; i++) {
 		const char *id = categories->items[i].heading;
-		int guest = graph_find(graph, record_field(&categories->items[i], "lists"));
+		int guest = graph_find(
+		    graph, record_field(&categories->items[i], "lists"));
 		int n = find_category(graph, id, strlen(id));
 
 		if (guest != 0) {

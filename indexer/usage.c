@@ -20,7 +20,7 @@
 struct finder {
 	const struct graph *graph;
 	struct mentions mentions;
-	int *meant;   /* the node of each mention, where that is certain */
+	int *meant;    /* the node of each mention, where that is certain */
 	bool *in_play; /* by node: classes and modules that the script has */
 	struct uses uses;
 };
@@ -28,12 +28,14 @@ struct finder {
 static void
 bring_into_play(struct finder *finder, int n)
 {
-	for (; n != 0 && !finder->in_play[n]; n = finder->graph->nodes[n].parent)
+	for (; n != 0 && !finder->in_play[n];
+	     n = finder->graph->nodes[n].parent)
 		finder->in_play[n] = true;
 }
 
 static void
-add_use(struct finder *finder, int n, const struct mention *mention, bool certain)
+add_use(struct finder *finder, int n, const struct mention *mention,
+        bool certain)
 {
 	struct use use = { n, mention->line, certain };
 
@@ -76,7 +78,8 @@ meaning_of(const struct finder *finder, const struct mention *mention)
 	const struct graph *graph = finder->graph;
 	int before = mention->dotted ? mention->receiver : mention->callee;
 
-	if (before >= 0 && text_equal(finder->mentions.items[before].name, "yade"))
+	if (before >= 0 &&
+	    text_equal(finder->mentions.items[before].name, "yade"))
 		return graph_resolve(graph, mention->name);
 	if (before >= 0 && finder->meant[before] != 0)
 		return member_of(graph, finder->meant[before], mention->name);
@@ -93,10 +96,12 @@ bring_related(struct finder *finder, const struct node *node)
 
 	strlist_split(&parts, node->symbol->id, "_");
 	for (size_t i = 0; i < parts.count; i++)
-		bring_into_play(finder, graph_find(finder->graph, parts.items[i]));
+		bring_into_play(finder,
+		                graph_find(finder->graph, parts.items[i]));
 	strlist_release(&parts);
 	if (node->symbol->type != NULL)
-		bring_into_play(finder, graph_resolve(finder->graph, node->symbol->type));
+		bring_into_play(
+		    finder, graph_resolve(finder->graph, node->symbol->type));
 }
 
 static void
@@ -110,7 +115,8 @@ find_certain(struct finder *finder)
 		if (n == 0)
 			continue;
 		/* A variable may be called box or wall, as functions are. */
-		if (node->symbol->kind == YADEAPI_FUNCTION && !mention->called) {
+		if (node->symbol->kind == YADEAPI_FUNCTION &&
+		    !mention->called) {
 			finder->meant[i] = 0;
 			continue;
 		}
@@ -135,13 +141,15 @@ find_likely(struct finder *finder)
 
 		for (size_t j = 0; finder->meant[i] == 0 && j < count; j++) {
 			const struct node *node = &graph->nodes[named[j]];
-			bool bare_call = node->symbol->kind == YADEAPI_FUNCTION &&
-			                 mention->called && !mention->dotted;
+			bool bare_call =
+			    node->symbol->kind == YADEAPI_FUNCTION &&
+			    mention->called && !mention->dotted;
 			bool member = mention->dotted && node->owner != 0 &&
 			              graph->nodes[node->owner].symbol->kind ==
 			                  YADEAPI_CLASS;
 
-			if ((bare_call || member) && finder->in_play[node->owner])
+			if ((bare_call || member) &&
+			    finder->in_play[node->owner])
 				add_use(finder, named[j], mention, false);
 		}
 	}
@@ -201,9 +209,12 @@ usage_weigh(struct graph *graph, const struct examples *examples)
 	for (size_t n = 1; n < graph->count; n++) {
 		struct node *node = &graph->nodes[n];
 		double own = log(1 + counts[n]) / scale;
-		double owner = node->owner ? log(1 + counts[node->owner]) / scale : own;
+		double owner =
+		    node->owner ? log(1 + counts[node->owner]) / scale : own;
 
 		node->prior = (1 - OWNER_SHARE) * own + OWNER_SHARE * owner;
+		if (node->symbol->flags & YADEAPI_DEPRECATED)
+			node->prior = 0;
 	}
 	free(counts);
 }

@@ -45,6 +45,21 @@ family(PyObject *value)
 	return NULL;
 }
 
+/* 1e9, which repr() spells out in full; false if it is not so round. */
+static bool
+add_round(struct buf *out, double real)
+{
+	if (fabs(real) < 1e5 || fabs(real) >= 1e16)
+		return false;
+	int exponent = (int)floor(log10(fabs(real)));
+	double hundredths = real / pow(10, exponent - 2);
+
+	if (hundredths != floor(hundredths))
+		return false;
+	buf_printf(out, "%ge%d", hundredths / 100, exponent);
+	return true;
+}
+
 static bool
 add_real(struct buf *out, PyObject *value, bool in_vector)
 {
@@ -59,6 +74,8 @@ add_real(struct buf *out, PyObject *value, bool in_vector)
 		buf_puts(out, "float('nan')");
 		return true;
 	}
+	if (add_round(out, real))
+		return true;
 	text = xcheck(PyOS_double_to_string(
 	    real, 'r', 0, in_vector ? 0 : Py_DTSF_ADD_DOT_0, NULL));
 	buf_printf(out, isinf(real) ? "float('%s')" : "%s", text);

@@ -22,7 +22,8 @@ struct writer {
 static void
 check(struct writer *writer, int status)
 {
-	if (status != SQLITE_OK && status != SQLITE_DONE && writer->failure == NULL)
+	if (status != SQLITE_OK && status != SQLITE_DONE &&
+	    writer->failure == NULL)
 		writer->failure = xstrdup(sqlite3_errmsg(writer->db));
 }
 
@@ -36,8 +37,9 @@ struct writer *
 writer_new(void)
 {
 	struct writer *writer = xcalloc(1, sizeof(*writer));
-	char *marks = xasprintf("PRAGMA application_id = %d; PRAGMA user_version = %d",
-	                        SCHEMA_APPLICATION_ID, SCHEMA_VERSION);
+	char *marks =
+	    xasprintf("PRAGMA application_id = %d; PRAGMA user_version = %d",
+	              SCHEMA_APPLICATION_ID, SCHEMA_VERSION);
 
 	check(writer, sqlite3_open(":memory:", &writer->db));
 	run_script(writer, "PRAGMA temp_store = MEMORY");
@@ -65,9 +67,11 @@ prepare(struct writer *writer, const char *sql)
 	for (size_t i = 0; i < writer->prepared_count; i++)
 		if (writer->prepared[i].sql == sql)
 			return writer->prepared[i].statement;
-	struct prepared *prepared = PUSH(writer->prepared, writer->prepared_count);
+	struct prepared *prepared =
+	    PUSH(writer->prepared, writer->prepared_count);
 	prepared->sql = sql;
-	check(writer, sqlite3_prepare_v2(writer->db, sql, -1, &prepared->statement, NULL));
+	check(writer, sqlite3_prepare_v2(writer->db, sql, -1,
+	                                 &prepared->statement, NULL));
 	return prepared->statement;
 }
 
@@ -75,19 +79,22 @@ static int
 bind(sqlite3_stmt *statement, int at, char type, va_list *args)
 {
 	if (type == 'd')
-		return sqlite3_bind_double(statement, at, va_arg(*args, double));
+		return sqlite3_bind_double(statement, at,
+		                           va_arg(*args, double));
 	if (type == 's')
-		return sqlite3_bind_text(statement, at, va_arg(*args, const char *), -1,
+		return sqlite3_bind_text(statement, at,
+		                         va_arg(*args, const char *), -1,
 		                         SQLITE_TRANSIENT);
 	if (type == 'b') {
 		const void *bytes = va_arg(*args, const void *);
 
-		return sqlite3_bind_blob(statement, at, bytes, va_arg(*args, int),
-		                         SQLITE_TRANSIENT);
+		return sqlite3_bind_blob(statement, at, bytes,
+		                         va_arg(*args, int), SQLITE_TRANSIENT);
 	}
 	int value = va_arg(*args, int);
-	return type == 'n' && value == 0 ? sqlite3_bind_null(statement, at)
-	                                 : sqlite3_bind_int(statement, at, value);
+	return type == 'n' && value == 0
+	           ? sqlite3_bind_null(statement, at)
+	           : sqlite3_bind_int(statement, at, value);
 }
 
 void
@@ -116,13 +123,15 @@ writer_save(struct writer *writer, const char *path, struct error *error)
 		return error_set(error, "internal_error",
 		                 "SQLite %s could not build the index: %s",
 		                 sqlite3_libversion(), writer->failure);
-	unsigned char *image = xcheck(sqlite3_serialize(writer->db, "main", &size, 0));
+	unsigned char *image =
+	    xcheck(sqlite3_serialize(writer->db, "main", &size, 0));
 	int status = file_write(path, image, (size_t)size, 0644, error);
 	sqlite3_free(image);
 	if (status != 0)
-		error_format(error, error->code,
-		             "%s; any earlier index is unchanged. Make room, or "
-		             "choose another place with --output",
-		             error->message);
+		error_format(
+		    error, error->code,
+		    "%s; any earlier index is unchanged. Make room, or "
+		    "choose another place with --output",
+		    error->message);
 	return status;
 }

@@ -19,17 +19,16 @@
 #include "common/alloc.h"
 #include "searchd/catalog.h"
 
-#define K1 1.6
+#define K1 1.2
 #define POINTER_TYPE "yadeapi_postings"
 
 static const struct {
 	double weight;
 	double b; /* 0 to 1: how much a field's length dilutes a hit */
 } fields[FIELD_COUNT] = {
-	[FIELD_NAME] = { 3.0, 0.3 },
-	[FIELD_OWNER] = { 0.7, 0.3 },
-	[FIELD_SUMMARY] = { 1.5, 0.5 },
-	[FIELD_BODY] = { 0.6, 0.6 },
+	[FIELD_NAME] = { 2.2, 0.3 },    [FIELD_OWNER] = { 1.4, 0.3 },
+	[FIELD_SUMMARY] = { 1.5, 0.5 }, [FIELD_BODY] = { 0.48, 0.6 },
+	[FIELD_MEMBERS] = { 0.3, 0.5 },
 };
 
 static double
@@ -66,7 +65,8 @@ bm25f(const Fts5ExtensionApi *fts, Fts5Context *row, sqlite3_context *result,
 	for (; field >= 0 && field < FIELD_COUNT;
 	     fts->xPhraseNext(row, &hits, &field, &position)) {
 		tf += hit_weight(catalog, &catalog->cards[n], field);
-		if (field == FIELD_NAME && position >= 0 && position < 32 - size)
+		if (field == FIELD_NAME && position >= 0 &&
+		    position < 32 - size)
 			posting->name_words |= ((1U << size) - 1) << position;
 	}
 	posting->n = (int)n;
@@ -101,13 +101,14 @@ bm25f_find(struct yadeapi *api, const char *phrase, bool in_name)
 	/* Stems are letters and digits, so the quotes hold them as text. */
 	char *match = xasprintf("%s\"%s\"", in_name ? "name:" : "", phrase);
 	struct postings postings = { 0 };
-	sqlite3_stmt *statement = db_query(
-	    api,
-	    "SELECT bm25f(entry_fts, ?2) FROM entry_fts WHERE entry_fts MATCH ?1",
-	    "s", match);
+	sqlite3_stmt *statement = db_query(api,
+	                                   "SELECT bm25f(entry_fts, ?2) FROM "
+	                                   "entry_fts WHERE entry_fts MATCH ?1",
+	                                   "s", match);
 
 	if (statement != NULL)
-		sqlite3_bind_pointer(statement, 2, &postings, POINTER_TYPE, NULL);
+		sqlite3_bind_pointer(statement, 2, &postings, POINTER_TYPE,
+		                     NULL);
 	while (db_next(api, statement))
 		continue;
 	free(match);

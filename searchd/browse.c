@@ -57,11 +57,13 @@ miss(struct yadeapi *api, const char *path, const char *last,
 	const struct yadeapi_entry *above = page->entry;
 	/* The branches of the tree are not words of the name that is meant. */
 	bool in_tree = above != NULL && text_starts(path, above->path);
-	char *text = !in_tree ? xstrdup(path)
-	             : above->kind == YADEAPI_CATEGORY || above->descendant_count
-	                 ? xstrdup(last)
-	                 : xasprintf("%s.%s", above->id, last);
-	struct yadeapi_query query = { .text = text, .limit = MOST_SUGGESTIONS };
+	char *text =
+	    !in_tree ? xstrdup(path)
+	    : above->kind == YADEAPI_CATEGORY || above->descendant_count
+	        ? xstrdup(last)
+	        : xasprintf("%s.%s", above->id, last);
+	struct yadeapi_query query = { .text = text,
+		                       .limit = MOST_SUGGESTIONS };
 	char *shown = text_shorten(path, 200);
 	struct buf advice = { 0 };
 

@@ -18,15 +18,18 @@ read_card(struct card *card, sqlite3_stmt *row)
 	card->family = sqlite3_column_int(row, 4);
 	card->prior = (float)sqlite3_column_double(row, 5);
 	for (size_t f = 0; f < fields && f < FIELD_COUNT; f++)
-		card->lengths[f] = (uint16_t)(bytes[2 * f] << 8 | bytes[2 * f + 1]);
+		card->lengths[f] =
+		    (uint16_t)(bytes[2 * f] << 8 | bytes[2 * f + 1]);
 }
 
 static void
 read_cards(struct yadeapi *api, struct catalog *catalog)
 {
-	int last = db_number(api, db_query(api, "SELECT count(*) FROM entry", ""));
+	int last =
+	    db_number(api, db_query(api, "SELECT count(*) FROM entry", ""));
 	sqlite3_stmt *row = db_query(
-	    api, "SELECT n, kind, name, owner, family, prior, lengths FROM ranked",
+	    api,
+	    "SELECT n, kind, name, owner, family, prior, lengths FROM ranked",
 	    "");
 
 	catalog->card_count = (size_t)last + 1;

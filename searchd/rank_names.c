@@ -11,10 +11,11 @@
 #include "searchd/words.h"
 
 #define RESOLVED_BONUS 8.0F
-#define EXACT_BONUS 2.0
+#define BARE_BONUS 0.8F
+#define EXACT_BONUS 2.0F
 #define NEAR_BONUS 1.5
 #define IN_SCOPE_FACTOR 2.0
-#define SPACED_BONUS 0.3    /* for a name that is typed as separate words */
+#define SPACED_BONUS 0.3     /* for a name that is typed as separate words */
 #define MENTIONED_BONUS 0.3F /* for a name among other words */
 #define MOST_PIECES 16
 
@@ -50,7 +51,8 @@ score_likeness(const struct catalog *catalog, const char *typed,
 
 	for (size_t n = 0; n < catalog->card_count; n++) {
 		const struct card *card = &catalog->cards[n];
-		double likeness = card->name ? spell_likeness(typed, card->name) : 0;
+		double likeness =
+		    card->name ? spell_likeness(typed, card->name) : 0;
 		double bonus = NEAR_BONUS * likeness * likeness;
 
 		if (likeness == 0)
@@ -79,12 +81,16 @@ score_path(struct yadeapi *api, const char *text, float *scores)
 	struct resolution found;
 
 	resolve_symbol(api, text, &found);
-	/* A bare word in the wrong case is left to its likeness. */
-	if (found.whole && (found.exact || looks_like_name(text)))
-		add_bonus(catalog, found.n, RESOLVED_BONUS, scores);
-
 	struct numbers scope = resolve_scope(api, found.whole ? 0 : found.n);
 	char *typed = words_fold(found.last);
+
+	/* A bare name leaves a chance to namesakes that are used much more. */
+	if (found.whole && strcmp(text, found.last) != 0)
+		add_bonus(catalog, found.n, RESOLVED_BONUS, scores);
+	else if (found.whole && !any_card_named(catalog, typed))
+		add_bonus(catalog, found.n, EXACT_BONUS + BARE_BONUS, scores);
+	else if (found.whole && found.exact)
+		add_bonus(catalog, found.n, BARE_BONUS, scores);
 	score_likeness(catalog, typed, &scope, scores);
 	free(typed);
 	free(scope.items);
@@ -120,8 +126,8 @@ score_sentence(struct yadeapi *api, const char *text,
 		if (i + 1 == pieces->count)
 			break;
 		/* "FrictMat young" */
-		char *path = xasprintf("%s.%s", pieces->items[i],
-		                       pieces->items[i + 1]);
+		char *path =
+		    xasprintf("%s.%s", pieces->items[i], pieces->items[i + 1]);
 		score_mention(api, path, 3 * MENTIONED_BONUS, scores);
 		free(path);
 	}

@@ -11,9 +11,9 @@
 #include "searchd/catalog.h"
 #include "searchd/rank.h"
 
-#define COVERAGE_SHARE 0.5
-#define PAIR_WEIGHT 0.25
-#define WHOLE_NAME_WEIGHT 0.35
+#define COVERAGE_SHARE 0.3
+#define PAIR_WEIGHT 0.15
+#define WHOLE_NAME_WEIGHT 0.17
 
 struct tally {
 	float text;    /* rarity times strength, over the words and pairs */
@@ -115,7 +115,8 @@ tally_pair(struct scorer *scorer, size_t word)
 	char *phrase = xasprintf("%s %s", stems[word - 1], stems[word]);
 	struct postings postings = bm25f_find(scorer->api, phrase, false);
 	double weight = PAIR_WEIGHT *
-	                (scorer->rarities[word - 1] + scorer->rarities[word]) / 2;
+	                (scorer->rarities[word - 1] + scorer->rarities[word]) /
+	                2;
 
 	for (size_t i = 0; i < postings.count; i++)
 		scorer->tallies[postings.items[i].n].text +=
@@ -144,7 +145,8 @@ rank_words(struct yadeapi *api, const struct terms *terms, float *scores)
 		.api = api,
 		.terms = terms,
 		.entry_count = catalog->card_count,
-		.postings = xcalloc(terms->variant_count, sizeof(struct postings)),
+		.postings =
+		    xcalloc(terms->variant_count, sizeof(struct postings)),
 		.tallies = xcalloc(catalog->card_count, sizeof(struct tally)),
 	};
 	double total = 0;

@@ -131,11 +131,12 @@ find_member(struct yadeapi *api, int class, const char *name, bool *exact)
 {
 	return read_match(
 	    api,
-	    db_query(api,
-	             "SELECT n, name = ?2 AS exact FROM entry JOIN mro"
-	             " ON owner = ancestor AND class = ?1"
-	             " WHERE name = ?2 COLLATE NOCASE ORDER BY exact DESC, depth",
-	             "is", class, name),
+	    db_query(
+	        api,
+	        "SELECT n, name = ?2 AS exact FROM entry JOIN mro"
+	        " ON owner = ancestor AND class = ?1"
+	        " WHERE name = ?2 COLLATE NOCASE ORDER BY exact DESC, depth",
+	        "is", class, name),
 	    exact);
 }
 
@@ -144,11 +145,12 @@ static int
 find_member_below(struct yadeapi *api, int class, const char *name)
 {
 	return db_number(
-	    api, db_query(api,
-	                  "SELECT n FROM entry e JOIN ranked USING (n) JOIN mro"
-	                  " ON class = e.owner AND ancestor = ?1"
-	                  " WHERE e.name = ?2 COLLATE NOCASE ORDER BY prior DESC",
-	                  "is", class, name));
+	    api,
+	    db_query(api,
+	             "SELECT n FROM entry e JOIN ranked USING (n) JOIN mro"
+	             " ON class = e.owner AND ancestor = ?1"
+	             " WHERE e.name = ?2 COLLATE NOCASE ORDER BY prior DESC",
+	             "is", class, name));
 }
 
 struct walk {
@@ -184,7 +186,8 @@ step(struct walk *walk, char *name)
 	if (found->n != 0)
 		n = step_to_member(walk, name);
 	if (n == 0)
-		n = find_global(walk->api, buf_text(&walk->path), &found->exact);
+		n = find_global(walk->api, buf_text(&walk->path),
+		                &found->exact);
 	if (n == 0)
 		return false;
 	found->n = n;
@@ -202,9 +205,9 @@ follow(struct yadeapi *api, const struct strlist *parts, size_t first,
 
 	for (; i < parts->count && i < MOST_COMPONENTS; i++) {
 		char *name = xstrdup(parts->items[i]);
-		bool prefix = found->n == 0 && i + 1 < parts->count &&
-		              (strcmp(name, "yade") == 0 ||
-		               strcmp(name, "wrapper") == 0);
+		bool prefix =
+		    found->n == 0 && i + 1 < parts->count &&
+		    (strcmp(name, "yade") == 0 || strcmp(name, "wrapper") == 0);
 		bool going = prefix || step(&walk, name);
 
 		free(name);
@@ -224,7 +227,8 @@ start_resolution(const char *text, struct strlist *parts,
 	split_path(text, parts);
 	*found = (struct resolution){
 		.exact = true,
-		.last = xstrdup(parts->count ? parts->items[parts->count - 1] : ""),
+		.last =
+		    xstrdup(parts->count ? parts->items[parts->count - 1] : ""),
 	};
 }
 
@@ -309,6 +313,7 @@ resolve_scope(struct yadeapi *api, int n)
 
 	return db_numbers(
 	    api,
-	    db_query(api, "SELECT ancestor FROM mro WHERE class = ? ORDER BY depth",
+	    db_query(api,
+	             "SELECT ancestor FROM mro WHERE class = ? ORDER BY depth",
 	             "i", class));
 }

@@ -31,4 +31,4 @@ const char schema_sql[] =
     "CREATE TABLE word(text TEXT PRIMARY KEY, uses INTEGER, in_names INTEGER)"
     " WITHOUT ROWID;"
     "CREATE VIRTUAL TABLE entry_fts USING fts5(name, owner, summary, body,"
-    " content='', columnsize=0, tokenize='ascii');";
+    " members, content='', columnsize=0, tokenize='ascii');";

@@ -16,6 +16,7 @@ enum field {
 	FIELD_OWNER,   /* the name of the class or module */
 	FIELD_SUMMARY, /* the first sentence */
 	FIELD_BODY,    /* the rest of the text, and the signature */
+	FIELD_MEMBERS, /* the names of a class's own members */
 	FIELD_COUNT
 };
 

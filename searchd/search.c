@@ -1,6 +1,7 @@
 /* A search: weighing the evidence, and choosing the hits. */
 #include "searchd/search.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,14 @@
 #include "searchd/rank.h"
 
 #define DEFAULT_LIMIT 10
-#define PRIOR_WEIGHT 0.8
+#define PRIOR_WEIGHT 1.3
+#define PRIOR_POWER 0.88
+/* The weights of the kinds, against an attribute's. */
+#define CLASS_WEIGHT 1.1
+#define FUNCTION_WEIGHT 1.1
+#define METHOD_WEIGHT 1.0
+#define MINOR_WEIGHT 0.48
+#define HINT_WEIGHT 1.3 /* of a kind that the query names */
 /* Each hit lowers the later ones of the same name by this factor. */
 #define NAMESAKE_FACTOR 0.8F
 
@@ -19,11 +27,14 @@ kind_weight(enum yadeapi_kind kind)
 {
 	switch (kind) {
 	case YADEAPI_CLASS:
+		return CLASS_WEIGHT;
 	case YADEAPI_FUNCTION:
-		return 1.1;
+		return FUNCTION_WEIGHT;
+	case YADEAPI_METHOD:
+		return METHOD_WEIGHT;
 	case YADEAPI_MODULE:
 	case YADEAPI_CONSTANT:
-		return 0.8;
+		return MINOR_WEIGHT;
 	default:
 		return 1;
 	}
@@ -31,7 +42,8 @@ kind_weight(enum yadeapi_kind kind)
 
 /* Applies the priors; returns the entries that can be hits. */
 static struct numbers
-weigh(const struct catalog *catalog, enum yadeapi_kind kind, float *scores)
+weigh(const struct catalog *catalog, enum yadeapi_kind kind,
+      enum yadeapi_kind hinted, float *scores)
 {
 	struct numbers candidates = { 0 };
 
@@ -41,8 +53,10 @@ weigh(const struct catalog *catalog, enum yadeapi_kind kind, float *scores)
 		if (scores[n] <= 0 || card->name == NULL ||
 		    (kind != YADEAPI_ANY && card->kind != kind))
 			continue;
-		scores[n] *= (float)(kind_weight(card->kind) *
-		                     (1 + PRIOR_WEIGHT * card->prior));
+		scores[n] *=
+		    (float)(kind_weight(card->kind) *
+		            (card->kind == hinted ? HINT_WEIGHT : 1) *
+		            (1 + PRIOR_WEIGHT * pow(card->prior, PRIOR_POWER)));
 		*PUSH(candidates.items, candidates.count) = (int)n;
 	}
 	return candidates;
@@ -67,7 +81,8 @@ add_also_in(struct yadeapi *api, struct yadeapi_entry *hit, int owner)
 	    db_query(api, "SELECT id FROM entry WHERE n = ?", "i", owner);
 
 	if (db_next(api, row))
-		*PUSH(hit->also_in, hit->also_in_count) = xstrdup(db_text(row, 0));
+		*PUSH(hit->also_in, hit->also_in_count) =
+		    xstrdup(db_text(row, 0));
 }
 
 /* Folds a hit's near copies into it, and holds back its other namesakes. */
@@ -81,11 +96,13 @@ make_room(struct yadeapi *api, const struct numbers *candidates, int chosen,
 	for (size_t i = 0; i < candidates->count; i++) {
 		int n = candidates->items[i];
 
-		if (scores[n] <= 0 || cards[n].name[0] != cards[chosen].name[0] ||
+		if (scores[n] <= 0 ||
+		    cards[n].name[0] != cards[chosen].name[0] ||
 		    strcmp(cards[n].name, cards[chosen].name) != 0)
 			continue;
 		scores[n] *= NAMESAKE_FACTOR;
-		if (cards[n].family != 0 && cards[n].family == cards[chosen].family) {
+		if (cards[n].family != 0 &&
+		    cards[n].family == cards[chosen].family) {
 			add_also_in(api, hit, cards[n].owner);
 			scores[n] = 0;
 		}
@@ -105,8 +122,10 @@ search_run(struct yadeapi *api, const struct yadeapi_query *query,
 	rank_words(api, &terms, scores);
 	rank_names(api, query->text, scores);
 
-	struct numbers candidates = weigh(catalog, query->kind, scores);
-	for (int n; list->count < limit && (n = best_of(&candidates, scores));) {
+	struct numbers candidates =
+	    weigh(catalog, query->kind, terms.kind, scores);
+	for (int n;
+	     list->count < limit && (n = best_of(&candidates, scores));) {
 		struct yadeapi_entry *hit = entry_append(api, list, n);
 
 		if (hit == NULL)

@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 struct parameter {
-	char *name; /* with its stars: *args, **kw */
-	char *type; /* or null */
+	char *name;          /* with its stars: *args, **kw */
+	char *type;          /* or null */
 	char *default_value; /* or null */
 };
 

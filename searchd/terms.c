@@ -15,7 +15,7 @@
 #define MENDED_WEIGHT 0.9
 #define NEAR_WEIGHT 0.5
 #define COMPLETED_WEIGHT 0.6
-#define ABBREVIATED_WEIGHT 0.5
+#define ABBREVIATED_WEIGHT 0.8
 #define MOST_GUESSES 4
 
 struct reader {
@@ -109,7 +109,8 @@ guess_spellings(const struct catalog *catalog, const char *typed,
 		if (slips <= allowed)
 			consider(guesses, word,
 			         log(word->uses + 1) + 2 * word->in_names -
-			             6 * slips + 2 * (word->text[0] == typed[0]));
+			             6 * slips +
+			             2 * (word->text[0] == typed[0]));
 	}
 }
 
@@ -120,7 +121,8 @@ add_completions(struct reader *reader, const char *start)
 	struct guess guesses[MOST_GUESSES] = { 0 };
 
 	for (size_t i = catalog_seek(catalog, start);
-	     i < catalog->word_count && text_starts(catalog->words[i].text, start);
+	     i < catalog->word_count &&
+	     text_starts(catalog->words[i].text, start);
 	     i++)
 		consider(guesses, &catalog->words[i], catalog->words[i].uses);
 	for (int i = 0; i < MOST_GUESSES && guesses[i].word != NULL; i++)
@@ -152,8 +154,8 @@ add_abbreviations(struct reader *reader, const char *word)
 		const struct word *known = catalog_word(reader->catalog, start);
 
 		if (known != NULL && known->in_names)
-			add_variant(reader, start, ABBREVIATED_WEIGHT)->in_name =
-			    true;
+			add_variant(reader, start, ABBREVIATED_WEIGHT)
+			    ->in_name = true;
 		free(start);
 	}
 }
@@ -189,6 +191,36 @@ read_word(struct reader *reader, const char *word)
 	return mended ? mended : word;
 }
 
+/* "radius attribute": a last word that only says what kind of thing is meant.
+ */
+static enum yadeapi_kind
+take_kind(struct strlist *words)
+{
+	static const struct {
+		const char *word;
+		enum yadeapi_kind kind;
+	} hints[] = {
+		{ "class", YADEAPI_CLASS },
+		{ "module", YADEAPI_MODULE },
+		{ "attribute", YADEAPI_ATTRIBUTE },
+		{ "property", YADEAPI_ATTRIBUTE },
+		{ "parameter", YADEAPI_ATTRIBUTE },
+		{ "option", YADEAPI_ATTRIBUTE },
+		{ "flag", YADEAPI_ATTRIBUTE },
+		{ "method", YADEAPI_METHOD },
+		{ "function", YADEAPI_FUNCTION },
+	};
+
+	for (size_t i = 0; words->count > 2 && i < COUNT(hints); i++) {
+		if (strcmp(words->items[words->count - 1], hints[i].word) ==
+		    0) {
+			free(words->items[--words->count]);
+			return hints[i].kind;
+		}
+	}
+	return YADEAPI_ANY;
+}
+
 void
 terms_read(struct yadeapi *api, const char *text, struct terms *terms)
 {
@@ -199,6 +231,7 @@ terms_read(struct yadeapi *api, const char *text, struct terms *terms)
 
 	*terms = (struct terms){ 0 };
 	words_split(text, &words);
+	terms->kind = take_kind(&words);
 	for (size_t i = 0; i < words.count && reader.at < TERMS_MAX; i++) {
 		const char *word = words.items[i];
 
@@ -210,7 +243,8 @@ terms_read(struct yadeapi *api, const char *text, struct terms *terms)
 				add_compound(&reader, word, next);
 			word = read_word(&reader, word);
 			mended |= word != words.items[i];
-			strlist_take(&terms->stems, words_stem(api->stemmer, word));
+			strlist_take(&terms->stems,
+			             words_stem(api->stemmer, word));
 			reader.at++;
 		}
 		buf_join(&understood, " ", word);

@@ -9,8 +9,8 @@
 
 /* A phrase to look for, which stands for one word of the query or several. */
 struct variant {
-	char *phrase;  /* stems, apart by spaces */
-	size_t first;  /* the words that it stands for */
+	char *phrase; /* stems, apart by spaces */
+	size_t first; /* the words that it stands for */
 	size_t span;
 	double weight; /* 1 for the word itself */
 	bool in_name;  /* counts only in an entry's name */
@@ -21,6 +21,7 @@ struct terms {
 	struct strlist stems; /* of the words, fillers aside, typos mended */
 	struct variant *variants;
 	size_t variant_count;
+	enum yadeapi_kind kind; /* what the query says that it is after */
 	char *corrected; /* the words as they were read, if any had a typo */
 };
 

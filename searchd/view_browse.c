@@ -112,8 +112,8 @@ add_children(struct pager *pager)
 		cJSON *line =
 		    page->entry == NULL
 		        ? view_category(pager->api, child)
-		        : view_line(child,
-		                    view_is_branch(child) ? "tree_node" : "class");
+		        : view_line(child, view_is_branch(child) ? "tree_node"
+		                                                 : "class");
 		if (fits(pager, "children", line))
 			json_push(json_get(pager->data, "entries"), line);
 	}
@@ -208,10 +208,13 @@ begin(struct pager *pager)
 	if (entry->kind == YADEAPI_CATEGORY)
 		return;
 
-	bool owns = entry->kind == YADEAPI_CLASS || entry->kind == YADEAPI_MODULE;
-	cJSON *self = view_is_branch(entry) ? view_line(entry, "self") : json_object();
+	bool owns =
+	    entry->kind == YADEAPI_CLASS || entry->kind == YADEAPI_MODULE;
+	cJSON *self =
+	    view_is_branch(entry) ? view_line(entry, "self") : json_object();
 	if (!view_is_branch(entry)) {
-		json_set_string(self, "entry_type", owns ? "class_doc" : "member_doc");
+		json_set_string(self, "entry_type",
+		                owns ? "class_doc" : "member_doc");
 		json_set_string(self, "path", entry->path);
 	}
 	pager->doc = json_set(self, "doc", heading(page, pager->offset == 0));
@@ -233,12 +236,14 @@ finish(struct pager *pager)
 		buf_printf(&hint, "For the rest, browse again with offset=%zu.",
 		           pager->stop);
 	} else if (pager->offset > 0 && pager->offset >= pager->item) {
-		buf_printf(&hint, "The page has only %zu items; lower the offset.",
+		buf_printf(&hint,
+		           "The page has only %zu items; lower the offset.",
 		           pager->item);
 	}
 	if (pager->brief && pager->page->members.count > 0)
 		buf_join(&hint, " ",
-		         "Members are summarised; add .NAME to the path for one in full.");
+		         "Members are summarised; add .NAME to the path for "
+		         "one in full.");
 	if (pager->page->children.count > 0)
 		buf_join(&hint, " ", "Browse an entry's path to open it.");
 	json_set_string(summary, "hint", hint.data);
@@ -278,8 +283,8 @@ describe_miss(cJSON *details, const struct yadeapi_page *page)
 	cJSON *paths = json_set(details, "suggestions", json_array());
 
 	for (size_t i = 0; i < page->suggestions.count; i++)
-		json_push(paths,
-		          cJSON_CreateString(page->suggestions.entries[i]->path));
+		json_push(paths, cJSON_CreateString(
+		                     page->suggestions.entries[i]->path));
 	if (page->entry == NULL) {
 		view_set_names(details, "available", &page->children, true);
 		return;
@@ -303,7 +308,8 @@ view_browse(struct yadeapi *api, const char *path, size_t offset)
 	} else {
 		cJSON *data = page_data(api, page, offset, offset > 0);
 
-		if (offset == 0 && json_get(json_get(data, "summary"), "omitted")) {
+		if (offset == 0 &&
+		    json_get(json_get(data, "summary"), "omitted")) {
 			cJSON_Delete(data);
 			data = page_data(api, page, 0, true);
 		}

@@ -21,8 +21,8 @@ view_data(const struct yadeapi *api, const char *action)
 	json_set_string(data, "source", "python_api");
 	json_set_string(data, "action", action);
 	json_set(data, "entries", json_array());
-	json_set_string(json_set(data, "summary", json_object()), "yade_version",
-	                yadeapi_meta(api, "yade_version"));
+	json_set_string(json_set(data, "summary", json_object()),
+	                "yade_version", yadeapi_meta(api, "yade_version"));
 	return data;
 }
 
@@ -69,7 +69,8 @@ view_set_signature(cJSON *object, const struct yadeapi_entry *entry,
 		                 ? text_shorten(lines.items[i], limit)
 		                 : xstrdup(lines.items[i]);
 		buf_printf(&shown, "%s%s%s%s", i ? "\n" : "",
-		           qualified ? entry->owner : "", qualified ? "." : "", line);
+		           qualified ? entry->owner : "", qualified ? "." : "",
+		           line);
 		free(line);
 	}
 	json_set_string(object, "signature", buf_text(&shown));
@@ -94,12 +95,12 @@ const char *
 view_category_label(const struct yadeapi_entry *entry)
 {
 	static const char *const labels[][2] = {
-		{ "body", "bodies" },         { "bound", "bodies" },
-		{ "state", "bodies" },        { "engine", "engines" },
+		{ "body", "bodies" },          { "bound", "bodies" },
+		{ "state", "bodies" },         { "engine", "engines" },
 		{ "functor", "interactions" }, { "igeom", "interactions" },
-		{ "iphys", "interactions" },  { "material", "materials" },
-		{ "shape", "shapes" },        { "runtime", "omega" },
-		{ "modules", "utils" },       { "misc", "utils" },
+		{ "iphys", "interactions" },   { "material", "materials" },
+		{ "shape", "shapes" },         { "runtime", "omega" },
+		{ "modules", "utils" },        { "misc", "utils" },
 	};
 
 	for (size_t i = 0; i < COUNT(labels); i++)

@@ -31,13 +31,15 @@ view_line(const struct yadeapi_entry *entry, const char *entry_type)
 	json_set_bool(line, "has_docs", entry->kind != YADEAPI_CATEGORY);
 	json_set_string(line, "parent", entry->parent);
 	if (entry->kind == YADEAPI_CLASS) {
-		json_set_number(line, "attribute_count", entry->attribute_count);
+		json_set_number(line, "attribute_count",
+		                entry->attribute_count);
 		json_set_number(line, "method_count", entry->method_count);
 	} else {
 		json_set_string(line, "kind", yadeapi_kind_name(entry->kind));
 	}
 	if (view_is_branch(entry))
-		json_set_number(line, "descendant_count", entry->descendant_count);
+		json_set_number(line, "descendant_count",
+		                entry->descendant_count);
 	return line;
 }
 

@@ -67,7 +67,8 @@ add_hits(cJSON *data, const struct yadeapi_list *list, size_t offset,
 		size_t used = 0;
 
 		for (end = offset; end < list->count; end++) {
-			cJSON *hit = hit_json(list->entries[end], &details[level]);
+			cJSON *hit =
+			    hit_json(list->entries[end], &details[level]);
 
 			used += json_size(hit) + 1;
 			if (used > room && end > offset) {

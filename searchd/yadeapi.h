@@ -54,7 +54,7 @@ struct yadeapi_entry {
 	char *owner;          /* id of the class or module that declares it */
 	char *parent;         /* id of a class's base class */
 	char *path;           /* its place in the tree, for yadeapi_browse() */
-	char *category; /* the branch of the tree: engine, material */
+	char *category;       /* the branch of the tree: engine, material */
 	char *summary;        /* one line; may be empty */
 	char *doc;            /* the whole text; may be empty */
 	char *signature;      /* one line an overload */
@@ -64,7 +64,8 @@ struct yadeapi_entry {
 	int method_count;     /* the same; of a module, its functions */
 	int descendant_count; /* classes below it in the tree */
 	double score;         /* of a hit; comparable within one search */
-	/* Of a hit: other classes with a member like it, which it stands for. */
+	/* Of a hit: other classes with a member like it, which it stands for.
+	 */
 	char **also_in;
 	size_t also_in_count;
 };
@@ -86,9 +87,9 @@ struct yadeapi_hits {
 };
 
 struct yadeapi_page {
-	struct yadeapi_entry *entry;  /* null for the root */
-	struct yadeapi_list children; /* what lies below it in the tree */
-	struct yadeapi_list members;  /* its own first, then inherited ones */
+	struct yadeapi_entry *entry;    /* null for the root */
+	struct yadeapi_list children;   /* what lies below it in the tree */
+	struct yadeapi_list members;    /* its own first, then inherited ones */
 	struct yadeapi_list subclasses; /* the direct ones */
 	struct yadeapi_list see_also;
 	struct yadeapi_list suggestions; /* after a miss: the nearest paths */

@@ -37,7 +37,8 @@ static bool
 same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino &&
-	       a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
+	       a->st_size == b->st_size &&
+	       a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
 	       a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
@@ -54,7 +55,8 @@ index_borrow(struct index *index, struct error *error)
 		yadeapi_close(index->api);
 		index->opened = now;
 		if (yadeapi_open(path, &index->api, &failure) != 0)
-			error_format(error, failure.code, "%s", failure.message);
+			error_format(error, failure.code, "%s",
+			             failure.message);
 	}
 	struct yadeapi *api = index->api;
 	if (api == NULL)

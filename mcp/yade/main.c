@@ -18,7 +18,8 @@ static const char usage[] =
     "  -v, --version  show the version\n";
 
 static const char instructions[] =
-    "YADE is a discrete element engine scripted in Python, and many mistakes in "
+    "YADE is a discrete element engine scripted in Python, and many mistakes "
+    "in "
     "it fail silently. Look names up with yade_query_api, and read them with "
     "yade_browse_api, rather than guess.";
 

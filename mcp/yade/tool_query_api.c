@@ -18,8 +18,8 @@ run(struct mcp_call *call, const cJSON *args)
 
 	if (api == NULL)
 		return reply_from_error(&error);
-	cJSON *reply = view_query(api, &query, (size_t)json_number(args, "offset", 0),
-	                          REPLY_BUDGET);
+	cJSON *reply = view_query(
+	    api, &query, (size_t)json_number(args, "offset", 0), REPLY_BUDGET);
 	index_return(app->index);
 	return reply;
 }
@@ -28,12 +28,22 @@ static const struct mcp_param params[] = {
 	{ .name = "query",
 	  .type = MCP_STRING,
 	  .required = true,
-	  .help = "A name, a few keywords or a question. Typos are tolerated." },
-	{ .name = "limit", .type = MCP_INTEGER, .fallback = "10", .min = 1, .max = 20,
+	  .help =
+	      "A name, a few keywords or a question. Typos are tolerated." },
+	{ .name = "limit",
+	  .type = MCP_INTEGER,
+	  .fallback = "10",
+	  .min = 1,
+	  .max = 20,
 	  .help = "How many hits." },
-	{ .name = "kind", .type = MCP_STRING, .choices = view_kinds,
+	{ .name = "kind",
+	  .type = MCP_STRING,
+	  .choices = view_kinds,
 	  .help = "Only hits of this kind." },
-	{ .name = "offset", .type = MCP_INTEGER, .fallback = "0", .max = 900,
+	{ .name = "offset",
+	  .type = MCP_INTEGER,
+	  .fallback = "0",
+	  .max = 900,
 	  .help = "Hits to skip." },
 	{ 0 },
 };
@@ -41,10 +51,12 @@ static const struct mcp_param params[] = {
 const struct mcp_tool tool_query_api = {
 	.name = "yade_query_api",
 	.title = "Search the YADE API",
-	.description =
-	    "Find YADE classes, attributes, methods and functions. Use it before "
-	    "writing any name that you are not sure of. Each hit has its signature, "
-	    "or type and default, and a browse_path for the full text. Offline.",
+	.description = "Find YADE classes, attributes, methods and functions. "
+	               "Use it before "
+	               "writing any name that you are not sure of. Each hit "
+	               "has its signature, "
+	               "or type and default, and a browse_path for the full "
+	               "text. Offline.",
 	.read_only = true,
 	.idempotent = true,
 	.params = params,

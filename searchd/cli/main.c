@@ -11,7 +11,10 @@
 #include "searchd/cli/print.h"
 #include "searchd/view.h"
 
-enum { FOUND, NOT_FOUND };
+enum {
+	FOUND,
+	NOT_FOUND
+};
 
 /* The tool's own limit; up to it, --json gives just what the tool gives. */
 #define TOOL_LIMIT 20
@@ -60,11 +63,14 @@ read_option(int option, struct request *request)
 		break;
 	case 'k':
 		if ((request->query.kind = view_kind(optarg)) == YADEAPI_ANY)
-			cli_misuse("--kind takes class, attribute, method, function, "
-			           "module or constant, not \"%s\"", optarg);
+			cli_misuse(
+			    "--kind takes class, attribute, method, function, "
+			    "module or constant, not \"%s\"",
+			    optarg);
 		break;
 	case 'o':
-		request->offset = (size_t)cli_integer("--offset", optarg, 0, INT_MAX);
+		request->offset =
+		    (size_t)cli_integer("--offset", optarg, 0, INT_MAX);
 		break;
 	case 'j':
 		request->json = true;
@@ -92,7 +98,8 @@ read_request(int argc, char **argv, struct request *request)
 		{ 0 },
 	};
 
-	for (int c; (c = getopt_long(argc, argv, "bn:k:jhv", options, NULL)) != -1;)
+	for (int c;
+	     (c = getopt_long(argc, argv, "bn:k:jhv", options, NULL)) != -1;)
 		read_option(c, request);
 	for (int i = optind; i < argc; i++)
 		buf_join(&request->text, " ", argv[i]);
@@ -112,10 +119,12 @@ static int
 print_reply(cJSON *reply)
 {
 	const cJSON *entries = json_get(json_get(reply, "data"), "entries");
-	int status = entries && cJSON_GetArraySize(entries) == 0 ? NOT_FOUND : FOUND;
+	int status =
+	    entries && cJSON_GetArraySize(entries) == 0 ? NOT_FOUND : FOUND;
 
 	if (!json_true(reply, "ok"))
-		status = status_of(json_string(json_get(reply, "error"), "code"));
+		status =
+		    status_of(json_string(json_get(reply, "error"), "code"));
 	cli_print_json(reply);
 	cJSON_Delete(reply);
 	return status;
@@ -131,16 +140,17 @@ fail(const struct request *request, const struct yadeapi_error *error)
 }
 
 static int
-search(struct yadeapi *api, const struct request *request, struct screen *screen)
+search(struct yadeapi *api, const struct request *request,
+       struct screen *screen)
 {
 	struct yadeapi_query query = request->query;
 	struct yadeapi_error error;
 	struct yadeapi_hits *hits;
 
 	if (request->json)
-		return print_reply(
-		    view_query(api, &query, request->offset,
-		               query.limit <= TOOL_LIMIT ? REPLY_BUDGET : INT_MAX));
+		return print_reply(view_query(
+		    api, &query, request->offset,
+		    query.limit <= TOOL_LIMIT ? REPLY_BUDGET : INT_MAX));
 	query.limit += request->offset;
 	if (yadeapi_search(api, &query, &hits, &error) != 0)
 		return fail(request, &error);
@@ -156,14 +166,16 @@ search(struct yadeapi *api, const struct request *request, struct screen *screen
 }
 
 static int
-browse(struct yadeapi *api, const struct request *request, struct screen *screen)
+browse(struct yadeapi *api, const struct request *request,
+       struct screen *screen)
 {
 	struct yadeapi_error error;
 	struct yadeapi_page *page;
 	int status = FOUND;
 
 	if (request->json)
-		return print_reply(view_browse(api, request->query.text, request->offset));
+		return print_reply(
+		    view_browse(api, request->query.text, request->offset));
 	if (yadeapi_browse(api, request->query.text, &page, &error) != 0)
 		status = fail(request, &error);
 	else
@@ -184,7 +196,8 @@ main(int argc, char **argv)
 	if (yadeapi_open(request.db, &api, &error) != 0)
 		return fail(&request, &error);
 	screen_init(&screen);
-	int status = (request.mode == 'b' ? browse : search)(api, &request, &screen);
+	int status =
+	    (request.mode == 'b' ? browse : search)(api, &request, &screen);
 	screen_release(&screen);
 	yadeapi_close(api);
 	return cli_finish(status);

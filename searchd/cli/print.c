@@ -42,11 +42,13 @@ print_title(struct screen *screen, size_t indent, const char *name,
             const struct yadeapi_entry *entry, bool with_kind)
 {
 	screen_begin(screen, indent, indent + 8);
-	write_owned(screen, BOLD, xasprintf("%s%s", name, entry->type ? ":" : ""));
+	write_owned(screen, BOLD,
+	            xasprintf("%s%s", name, entry->type ? ":" : ""));
 	if (entry->type != NULL)
 		screen_write(screen, PLAIN, entry->type);
 	if (entry->default_value != NULL)
-		write_owned(screen, PLAIN, xasprintf("= %s", entry->default_value));
+		write_owned(screen, PLAIN,
+		            xasprintf("= %s", entry->default_value));
 	write_remarks(screen, entry, with_kind);
 	screen_end(screen);
 }
@@ -63,15 +65,17 @@ print_signature(struct screen *screen, size_t indent,
 		if (whole)
 			screen_write(screen, PLAIN, lines.items[i]);
 		else
-			write_owned(screen, PLAIN,
-			            text_shorten(lines.items[i], SHORT_SIGNATURE));
+			write_owned(
+			    screen, PLAIN,
+			    text_shorten(lines.items[i], SHORT_SIGNATURE));
 		screen_end(screen);
 	}
 	strlist_release(&lines);
 }
 
 void
-print_hits(struct screen *screen, const struct yadeapi_list *list, size_t offset)
+print_hits(struct screen *screen, const struct yadeapi_list *list,
+           size_t offset)
 {
 	for (size_t i = offset; i < list->count; i++) {
 		const struct yadeapi_entry *hit = list->entries[i];
@@ -87,8 +91,10 @@ print_hits(struct screen *screen, const struct yadeapi_list *list, size_t offset
 		others.count = others.count > 4 ? 4 : others.count;
 		write_owned(screen, FAINT, strlist_join(&others, ", "));
 		if (others.count < hit->also_in_count)
-			write_owned(screen, FAINT,
-			            xasprintf("and %zu more", hit->also_in_count - others.count));
+			write_owned(
+			    screen, FAINT,
+			    xasprintf("and %zu more",
+			              hit->also_in_count - others.count));
 		screen_end(screen);
 	}
 }
@@ -104,7 +110,8 @@ print_heading(struct screen *screen, const char *words, const char *subject)
 }
 
 static void
-print_ids(struct screen *screen, const char *heading, const struct yadeapi_list *list)
+print_ids(struct screen *screen, const char *heading,
+          const struct yadeapi_list *list)
 {
 	if (list->count == 0)
 		return;
@@ -126,8 +133,9 @@ print_children(struct screen *screen, const struct yadeapi_list *children)
 		screen_begin(screen, 2, 10);
 		screen_write(screen, BOLD, child->id);
 		if (child->descendant_count > 0)
-			write_owned(screen, FAINT,
-			            xasprintf("(%d below)", child->descendant_count));
+			write_owned(
+			    screen, FAINT,
+			    xasprintf("(%d below)", child->descendant_count));
 		screen_end(screen);
 		screen_text(screen, 6, child->summary);
 	}
@@ -146,7 +154,8 @@ print_members(struct screen *screen, const struct yadeapi_page *page,
 			continue;
 		if (!text_equal(owner, member->owner)) {
 			bool own = strcmp(member->owner, page->entry->id) == 0;
-			char *from = xasprintf("inherited from %s", member->owner);
+			char *from =
+			    xasprintf("inherited from %s", member->owner);
 
 			print_heading(screen, heading, own ? "" : from);
 			free(from);
@@ -176,7 +185,8 @@ print_page(struct screen *screen, const struct yadeapi_page *page)
 	screen_begin(screen, 2, 2);
 	screen_write(screen, FAINT, entry->path);
 	if (entry->parent != NULL)
-		write_owned(screen, FAINT, xasprintf("(derives from %s)", entry->parent));
+		write_owned(screen, FAINT,
+		            xasprintf("(derives from %s)", entry->parent));
 	screen_end(screen);
 	print_signature(screen, 2, entry, true);
 	if (entry->doc[0] != '\0' || entry->summary[0] != '\0')
@@ -188,7 +198,10 @@ print_page(struct screen *screen, const struct yadeapi_page *page)
 	print_members(screen, page, YADEAPI_FUNCTION, "Functions");
 	print_members(screen, page, YADEAPI_CONSTANT, "Constants");
 	if (page->children.count > 0)
-		print_heading(screen, entry->kind == YADEAPI_CLASS ? "Subclasses" : "Contents", "");
+		print_heading(screen,
+		              entry->kind == YADEAPI_CLASS ? "Subclasses"
+		                                           : "Contents",
+		              "");
 	print_children(screen, &page->children);
 	if (page->children.count == 0)
 		print_ids(screen, "Subclasses", &page->subclasses);

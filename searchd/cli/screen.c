@@ -36,7 +36,8 @@ screen_init(struct screen *screen)
 
 	*screen = (struct screen){
 		.width = find_width(),
-		.colour = isatty(STDOUT_FILENO) && (!no_colour || !*no_colour) &&
+		.colour = isatty(STDOUT_FILENO) &&
+		          (!no_colour || !*no_colour) &&
 		          !text_equal(getenv("TERM"), "dumb"),
 		.stemmer = stemmer_new(),
 	};
@@ -100,13 +101,15 @@ screen_begin(struct screen *screen, size_t first, size_t rest)
 	screen->space_pending = false;
 }
 
-/* A word that is wider than the screen stays whole, so that it can be copied. */
+/* A word that is wider than the screen stays whole, so that it can be copied.
+ */
 static void
 put_word(struct screen *screen, enum style style, const char *word)
 {
 	size_t width = utf8_count(word);
 
-	if (screen->space_pending && screen->column + 1 + width > screen->width) {
+	if (screen->space_pending &&
+	    screen->column + 1 + width > screen->width) {
 		putchar('\n');
 		screen_begin(screen, screen->indent, screen->indent);
 	}
@@ -147,7 +150,8 @@ screen_text(struct screen *screen, size_t indent, const char *text)
 	for (char *rest = safe.data, *line; rest != NULL && *rest != '\0';) {
 		line = strsep(&rest, "\n");
 		if (line[0] != '\0')
-			screen_begin(screen, indent, indent + 2 * text_starts(line, "- "));
+			screen_begin(screen, indent,
+			             indent + 2 * text_starts(line, "- "));
 		if (is_space(line[0]))
 			fputs(line, stdout);
 		else

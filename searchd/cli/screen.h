@@ -4,13 +4,17 @@
 
 #include "common/strlist.h"
 
-enum style { PLAIN, BOLD, FAINT };
+enum style {
+	PLAIN,
+	BOLD,
+	FAINT
+};
 
 struct screen {
 	size_t width;
 	bool colour;
 	size_t column;
-	size_t indent;        /* of the lines that wrapping begins */
+	size_t indent; /* of the lines that wrapping begins */
 	bool space_pending;
 	struct strlist marks; /* stems to highlight */
 	struct sb_stemmer *stemmer;
