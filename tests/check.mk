@@ -48,7 +48,7 @@ sanitize:
 sources = $(shell find common indexer searchd mcp scripts tests \
 	-name '$(1)' | sort)
 C_FILES = $(call sources,*.[ch])
-SHELL_FILES = $(shell grep -rlE '^\#!(/bin/sh|.*bash)' scripts .ci)
+SHELL_FILES = $(shell grep -rlE '^\#(!/bin/sh| shellcheck shell)' scripts .ci)
 PYTHON_SOURCES = $(filter-out tests/%,$(call sources,*.py))
 TIDY = $(patsubst %,$(BUILD)/tidy/%.ok,$(call sources,*.c))
 
