@@ -192,7 +192,12 @@ embed_start(const struct launcher *launcher, struct model *model,
 	model->yade_suffix = py_get_text(config, "suffix");
 	model->python_version =
 	    xstrndup(Py_GetVersion(), strcspn(Py_GetVersion(), " "));
-	py_get_strings(config, "features", &model->features);
+	/* YADE can list a feature twice. */
+	struct strlist features = { 0 };
+	py_get_strings(config, "features", &features);
+	for (size_t i = 0; i < features.count; i++)
+		strlist_add_once(&model->features, features.items[i]);
+	strlist_release(&features);
 	Py_DECREF(config);
 	if (model->yade_version == NULL)
 		return error_set(error, "yade_failed", "states no version");

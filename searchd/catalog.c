@@ -73,7 +73,9 @@ read_words(struct yadeapi *api, struct catalog *catalog)
 const struct catalog *
 catalog_get(struct yadeapi *api)
 {
-	if (api->catalog != NULL && api->catalog->whole)
+	/* A part is read again only by a later call: this one still uses it. */
+	if (api->catalog != NULL &&
+	    (api->catalog->whole || api->failure != NULL))
 		return api->catalog;
 	catalog_free(api->catalog);
 	api->catalog = xcalloc(1, sizeof(*api->catalog));

@@ -149,7 +149,9 @@ heading(const struct yadeapi_page *page, bool first)
 	json_set_string(doc, "id", entry->id);
 	json_set_string(doc, "kind", yadeapi_kind_name(entry->kind));
 	json_set_string(doc, "category", view_category_label(entry));
-	json_set_string(doc, "parent", entry->parent);
+	if (entry->kind == YADEAPI_CLASS)
+		json_set_string(doc, "parent",
+		                entry->parent ? entry->parent : "");
 	json_set_string(doc, "declared_in", entry->owner);
 	json_set_string(doc, "description", "");
 	if (entry->kind == YADEAPI_CLASS)

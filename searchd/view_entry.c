@@ -95,14 +95,16 @@ const char *
 view_category_label(const struct yadeapi_entry *entry)
 {
 	static const char *const labels[][2] = {
-		{ "body", "bodies" },          { "bound", "bodies" },
-		{ "state", "bodies" },         { "engine", "engines" },
-		{ "functor", "interactions" }, { "igeom", "interactions" },
-		{ "iphys", "interactions" },   { "material", "materials" },
-		{ "shape", "shapes" },         { "runtime", "omega" },
-		{ "modules", "utils" },        { "misc", "utils" },
+		{ "body", "bodies" },        { "bound", "bodies" },
+		{ "state", "bodies" },       { "engine", "engines" },
+		{ "functor", "engines" },    { "igeom", "interactions" },
+		{ "iphys", "interactions" }, { "material", "materials" },
+		{ "shape", "shapes" },       { "runtime", "omega" },
+		{ "modules", "utils" },      { "misc", "utils" },
 	};
 
+	if (text_starts(entry->path, "functor.LawFunctor"))
+		return "interactions";
 	for (size_t i = 0; i < COUNT(labels); i++)
 		if (strcmp(entry->category, labels[i][0]) == 0)
 			return labels[i][1];

@@ -112,6 +112,10 @@ view_query(struct yadeapi *api, const struct yadeapi_query *query,
 	} else if (hits->list.count == 0) {
 		json_set_string(summary, "hint",
 		                "Nothing matches. Try other words, or browse.");
+	} else if (hits->list.count <= offset) {
+		json_set_format(summary, "hint",
+		                "There are only %zu hits; lower the offset.",
+		                hits->list.count);
 	}
 	yadeapi_hits_free(hits);
 	return reply_ok(data);

@@ -23,3 +23,12 @@ def run(*argv, timeout=120, **options):
         timeout=timeout,
         **options,
     )
+
+
+def make(*targets, env=None, **variables):
+    """Run make on the build under test.
+
+    The variables of a make that runs the tests arrive through MAKEFLAGS.
+    """
+    settings = [f"{k}={v}" for k, v in {"BUILD": BUILD, **variables}.items()]
+    return run("make", "-C", ROOT, *targets, *settings, env=env, timeout=600)
