@@ -95,21 +95,21 @@ is_root(const char *path)
 }
 
 int
-yadeapi_browse(struct yadeapi *api, const char *path, struct yadeapi_page **out,
-               struct yadeapi_error *error)
+yadeapi_browse(struct yadeapi *api, const char *path,
+               struct yadeapi_page **page, struct yadeapi_error *error)
 {
 	struct resolution found = { .whole = true };
 	int status = 0;
 
-	*out = xcalloc(1, sizeof(**out));
+	*page = xcalloc(1, sizeof(**page));
 	if (path != NULL && db_check_length("path", path, error) != 0)
 		return -1;
 	db_begin(api);
 	if (path != NULL && !is_root(path))
 		resolve_path(api, path, &found);
-	fill_page(api, found.n, *out);
+	fill_page(api, found.n, *page);
 	if (path != NULL && !found.whole)
-		status = miss(api, path, found.last, *out, error);
+		status = miss(api, path, found.last, *page, error);
 	resolution_release(&found);
 	return db_end(api, status, error);
 }

@@ -85,8 +85,10 @@ entry_append(struct yadeapi *api, struct yadeapi_list *list, int n)
 {
 	struct yadeapi_entry *entry = entry_load(api, n);
 
+	/* NOLINTBEGIN(bugprone-sizeof-expression): the items are pointers */
 	if (entry != NULL)
 		*PUSH(list->entries, list->count) = entry;
+	/* NOLINTEND(bugprone-sizeof-expression) */
 	return entry;
 }
 

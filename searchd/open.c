@@ -105,30 +105,30 @@ read_meta(struct yadeapi *api)
 }
 
 int
-yadeapi_open(const char *path, struct yadeapi **out,
+yadeapi_open(const char *path, struct yadeapi **api,
              struct yadeapi_error *error)
 {
-	struct yadeapi *api = xcalloc(1, sizeof(*api));
+	struct yadeapi *handle = xcalloc(1, sizeof(*handle));
 	char *usual = path ? NULL : locate_index();
 	off_t size = 0;
 
-	pthread_mutex_init(&api->lock, NULL);
-	api->path = path_absolute(path ? path : usual);
-	api->stemmer = stemmer_new();
+	pthread_mutex_init(&handle->lock, NULL);
+	handle->path = path_absolute(path ? path : usual);
+	handle->stemmer = stemmer_new();
 	free(usual);
 
-	db_begin(api);
-	int status = open_file(api, &size, error);
+	db_begin(handle);
+	int status = open_file(handle, &size, error);
 	if (status == 0)
-		status = check_format(api, size, error);
+		status = check_format(handle, size, error);
 	if (status == 0)
-		status = bm25f_register(api, error);
+		status = bm25f_register(handle, error);
 	if (status == 0)
-		read_meta(api);
-	status = db_end(api, status, error);
+		read_meta(handle);
+	status = db_end(handle, status, error);
 	if (status != 0)
-		yadeapi_close(api);
-	*out = status == 0 ? api : NULL;
+		yadeapi_close(handle);
+	*api = status == 0 ? handle : NULL;
 	return status;
 }
 

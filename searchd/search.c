@@ -26,6 +26,7 @@ static double
 kind_weight(enum yadeapi_kind kind)
 {
 	switch (kind) {
+	/* NOLINTNEXTLINE(bugprone-branch-clone): weights may coincide */
 	case YADEAPI_CLASS:
 		return CLASS_WEIGHT;
 	case YADEAPI_FUNCTION:
@@ -142,24 +143,24 @@ search_run(struct yadeapi *api, const struct yadeapi_query *query,
 
 int
 yadeapi_search(struct yadeapi *api, const struct yadeapi_query *query,
-               struct yadeapi_hits **out, struct yadeapi_error *error)
+               struct yadeapi_hits **hits, struct yadeapi_error *error)
 {
-	*out = NULL;
+	*hits = NULL;
 	if (db_check_length("query", query->text, error) != 0)
 		return -1;
 	if (query->limit > YADEAPI_MAX_HITS)
 		return db_error(error, "invalid_arguments",
 		                "a search gives at most %d hits; ask for fewer",
 		                YADEAPI_MAX_HITS);
-	struct yadeapi_hits *hits = xcalloc(1, sizeof(*hits));
+	struct yadeapi_hits *found = xcalloc(1, sizeof(*found));
 
 	db_begin(api);
-	hits->corrected = search_run(api, query, &hits->list);
+	found->corrected = search_run(api, query, &found->list);
 	if (db_end(api, 0, error) != 0) {
-		yadeapi_hits_free(hits);
+		yadeapi_hits_free(found);
 		return -1;
 	}
-	*out = hits;
+	*hits = found;
 	return 0;
 }
 
