@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from support.yade import Yade
 
 
 @pytest.fixture(autouse=True)
@@ -14,3 +15,18 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(path))
     return path
+
+
+@pytest.fixture
+def yade(tmp_path, home):
+    """A YADE of the test's own, in tmp_path."""
+    with Yade(tmp_path, home) as session:
+        yield session
+
+
+@pytest.fixture(scope="module")
+def shared_yade(tmp_path_factory):
+    """One YADE for a module's tests, with a directory and a HOME of its own."""
+    make = tmp_path_factory.mktemp
+    with Yade(make("work"), make("home")) as session:
+        yield session
