@@ -1,0 +1,58 @@
+"""Runs a function on Qt's main thread, the only one that may touch windows."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import sys
+import threading
+from typing import Any, Callable, TypeVar
+
+T = TypeVar("T")
+
+POLL_SECONDS = 0.02
+
+
+class MainThread:
+    """Calls are served while Qt's event loop runs, which it does at the prompt."""
+
+    def __init__(self, core: Any) -> None:
+        members = {
+            "posted": core.pyqtSignal(object),
+            "serve": core.pyqtSlot(object)(lambda _, job: job()),
+        }
+        self._relay = type("Relay", (core.QObject,), members)()
+        self._relay.moveToThread(core.QCoreApplication.instance().thread())
+        self._relay.posted.connect(self._relay.serve, core.Qt.QueuedConnection)
+
+    def __call__(self, function: Callable[[], T]) -> T:
+        if threading.current_thread() is threading.main_thread():
+            return function()
+        future: concurrent.futures.Future[T] = concurrent.futures.Future()
+        done = threading.Lock()
+        done.acquire()
+
+        def job() -> None:
+            if not future.set_running_or_notify_cancel():
+                return
+            try:
+                future.set_result(function())
+            except BaseException as error:  # PyQt would abort the process
+                future.set_exception(error)
+            done.release()
+
+        try:
+            self._relay.posted.emit(job)
+            # An interrupt reaches this thread only between two waits.
+            while not done.acquire(timeout=POLL_SECONDS):
+                pass
+        finally:
+            future.cancel()  # a call that was given up must not run later
+        return future.result()
+
+
+def main_thread() -> MainThread | None:
+    """None if this YADE has no GUI."""
+    core = sys.modules.get("PyQt5.QtCore")
+    if core is None or core.QCoreApplication.instance() is None:
+        return None
+    return MainThread(core)

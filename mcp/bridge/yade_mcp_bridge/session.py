@@ -1,0 +1,156 @@
+"""Puts the parts of a bridge together, and takes them down when YADE exits."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import logging
+import os
+import socket
+import sys
+import time
+from typing import Any
+
+from . import console, files, gui
+from .admission import Admission
+from .commands import Commands
+from .discovery import Announcement
+from .events import Events
+from .history import History
+from .routes import Routes
+from .runtime import Runtime
+from .server import Server, listen
+from .transcript import Transcript
+
+_WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_PUBLIC = ("session", "pid", "directory", "history", "yade_version")
+
+log = logging.getLogger("yade_mcp_bridge")
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class _LogFile(logging.Handler):
+    """Holds no descriptor, and keeps a full disk's complaints off the console."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self._path = path
+        form = "[%(asctime)s] %(levelname)s - %(process)d: %(message)s"
+        self.setFormatter(logging.Formatter(form))
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with contextlib.suppress(OSError):
+            files.append_line(self._path, self.format(record).encode(errors="replace"))
+
+
+class Session:
+    """A running bridge. Raises RuntimeError, and then leaves nothing behind."""
+
+    def __init__(
+        self, host: str, port: int | None, mode: str, token: str, version: str
+    ) -> None:
+        on_main_thread = None if mode == "console" else gui.main_thread()
+        if mode == "gui" and on_main_thread is None:
+            raise RuntimeError(
+                "This YADE has no GUI. Start it with a display and without -n, or "
+                "call start() without a mode."
+            )
+        events = Events()
+        with contextlib.ExitStack() as undo:
+            listener = undo.enter_context(listen(host, port))
+            address, number = listener.getsockname()[:2]
+            admission = Admission(token, host, address)
+            self._open_history(events, None if admission.on_loopback else token)
+            undo.callback(self._history.abandon)
+            self._runtime = Runtime(self._history, on_main_thread)
+            undo.pop_all()
+        self.url = _url(host.strip("[]") or address, number)
+        facts = self._facts(_url(_WILDCARDS.get(address, address), number), token)
+        health = {key: facts[key] for key in _PUBLIC}
+        health.update(ok=True, version=version)
+        health.update(runtime_mode="gui" if on_main_thread else "console")
+        transcript = Transcript(events)
+        routes = Routes(Commands(self._history, self._runtime, transcript), health)
+        console.attach(self._runtime.namespace, transcript)
+        self._server = Server(listener, admission, routes, events)
+        self._pid = os.getpid()
+        self._announce(facts)
+        atexit.register(self._close)
+        log.info("session %s is on %s", self._history.session, self.url)
+
+    def _open_history(self, events: Events, token: str | None) -> None:
+        """A token that is given is stored for the user to pass on."""
+        directory = "the working directory"
+        self._token_file = None
+        try:
+            directory = os.getcwd()
+            self._history = History(directory, events.task_ended)
+            if token:
+                self._token_file = os.path.join(
+                    self._history.session_directory, "token"
+                )
+                files.write(self._token_file, token.encode() + b"\n")
+        except OSError as error:
+            raise RuntimeError(
+                f"The bridge cannot keep its history in {directory}: {error}. "
+                "Use os.chdir() to go to a directory that you can write, and call "
+                "start() again."
+            ) from None
+        self._log_path = os.path.join(self._history.root, "bridge.log")
+        log.handlers = [_LogFile(self._log_path)]
+        log.setLevel(logging.INFO)
+        log.propagate = False
+
+    def _facts(self, url: str, token: str) -> dict[str, Any]:
+        return {
+            "format": 1,
+            "session": self._history.session,
+            "url": url,
+            "token": token,
+            "pid": os.getpid(),
+            "hostname": socket.gethostname(),
+            "started": time.time(),
+            "yade_version": getattr(sys.modules.get("yade.config"), "revision", ""),
+            "directory": os.path.dirname(self._history.root),
+            "history": self._history.root,
+        }
+
+    def _announce(self, facts: dict[str, Any]) -> None:
+        self._announcement = None
+        try:
+            self._announcement = Announcement(facts)
+        except OSError as error:
+            print(
+                f"yade-mcp cannot find this bridge by itself ({error}). "
+                f"Give it --bridge-url {facts['url']}.",
+                file=sys.stderr,
+            )
+
+    def banner(self) -> str:
+        text = f"YADE MCP Bridge on {self.url}, log: {self._log_path}"
+        if self._token_file:
+            text += (
+                "\nThis address is not loopback, so clients need the token in\n"
+                f"  {self._token_file}\n"
+                "Copy that file to the client, and run\n"
+                "  yade-mcp --bridge-url URL --bridge-token-file FILE\n"
+                "or put its content in YADE_MCP_TOKEN. The traffic is not encrypted: "
+                "on a network\nthat you do not trust, use an SSH tunnel instead."
+            )
+        return text
+
+    def _close(self) -> None:
+        if os.getpid() != self._pid:
+            return  # a forked child inherits the exit handlers
+        self._server.close()
+        try:
+            self._runtime.shutdown()
+        finally:
+            if self._announcement:
+                self._announcement.withdraw()
+            with contextlib.suppress(OSError):
+                os.unlink(self._token_file or "")
+            log.info("session %s has ended", self._history.session)
