@@ -1,0 +1,89 @@
+"""Keeps sys.exit(), quit(), exit() and input() from ending or hanging YADE.
+
+At the console they work as ever.
+"""
+
+from __future__ import annotations
+
+import builtins
+import sys
+import threading
+from typing import Any, NoReturn
+
+from . import job, omega
+from .hold import Hold
+
+
+class ExitInPyRunner(RuntimeError):
+    """Stands for SystemExit, on which YADE would shut Python down mid-iteration."""
+
+    def __init__(self, code: object) -> None:
+        super().__init__(f"sys.exit({code!r}) ended the run; O.pause() is cleaner")
+        self.code = code
+
+
+def is_clean_exit(error: BaseException) -> bool:
+    """Whether error comes of sys.exit() with a code that means success."""
+    cause: object = error.__cause__
+    if isinstance(error, RuntimeError) and str(error).startswith("PyRunner error.\n"):
+        cause = getattr(sys, "last_value", None)  # raised by O.step()
+    if isinstance(error, SystemExit):
+        return error.code in (None, 0)
+    return isinstance(cause, ExitInPyRunner) and cause.code in (None, 0)
+
+
+class _Quitter:
+    def __init__(self, guards: Guards, original: Any) -> None:
+        self._guards = guards
+        self._original = original
+
+    def __repr__(self) -> str:
+        return repr(self._original or sys.exit)
+
+    def __call__(self, code: Any = None) -> None:
+        # The original closes the console's standard input.
+        if self._original is not None and self._guards.at_console():
+            self._original(code)
+        self._guards.exit(code)
+
+
+class Guards:
+    def __init__(self, hold: Hold) -> None:
+        self._hold = hold
+        self._input = builtins.input
+        self._exit_at_once = hold.native["exitNoBacktrace"]
+        vars(sys)["exit"] = self.exit
+        vars(builtins)["input"] = self.input
+        type(hold.omega).exitNoBacktrace = self.exit_no_backtrace
+        self.renew()
+
+    def renew(self) -> None:
+        """IPython removes quit and exit from the builtins when its console starts."""
+        for name in ("quit", "exit"):
+            present = getattr(builtins, name, None)
+            if not isinstance(present, _Quitter):
+                setattr(builtins, name, _Quitter(self, present))
+
+    def at_console(self) -> bool:
+        return (
+            threading.get_ident() == threading.main_thread().ident
+            and job.current() is None
+        )
+
+    def exit(self, code: Any = None) -> NoReturn:
+        if omega.in_pyrunner(self._hold):
+            raise ExitInPyRunner(code)
+        raise SystemExit(code)
+
+    def exit_no_backtrace(self, status: int = 0) -> None:
+        if self.at_console():
+            self._exit_at_once(self._hold.omega, status)
+        self.exit(status)
+
+    def input(self, prompt: object = "") -> str:
+        if self.at_console():
+            return self._input(prompt)
+        raise EOFError(
+            "input() has no keyboard in a snippet, task or PyRunner. "
+            "Put the value in the code."
+        )

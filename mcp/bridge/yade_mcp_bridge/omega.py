@@ -1,0 +1,182 @@
+"""Replaces the methods of Omega that start, stop or swap the scene (see hold.py)."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import operator
+import sys
+from threading import get_ident
+from types import CodeType
+from typing import Any, Callable
+
+from . import engine_threads
+from .hold import Hold
+
+# Natively these deadlock against a PyRunner, so they first stop the run.
+_REPLACING = (
+    "reset",
+    "resetThisScene",
+    "resetCurrentScene",
+    "resetAllScenes",
+    "load",
+    "loadTmp",
+    "reload",
+    "stringToScene",
+)
+_SWITCHING = ("switchScene", "switchToScene", "resetTime")
+_CALL = compile("(0).__call__()", __file__, "eval")
+
+
+def install(hold: Hold) -> None:
+    cls = type(hold.omega)
+    methods = {"run": _run(hold), "wait": _wait(hold), "pause": lambda _: hold.pause()}
+    for name in _REPLACING + _SWITCHING:
+        if name in hold.native:
+            methods[name] = _scene_changer(hold, name)
+    for name, method in methods.items():
+        method.__name__, method.__doc__ = name, hold.native[name].__doc__
+        setattr(cls, name, method)
+    cls.running = property(lambda _: hold.running(), doc=cls.running.__doc__)
+    for name in ("stopAtIter", "stopAtTime"):
+        setattr(cls, name, _target(hold, name))
+    cls.step = _step(hold)
+
+
+def in_pyrunner(hold: Hold) -> bool:
+    """Whether the caller is a PyRunner, under O.run() or O.step()."""
+    return bool(hold.omega.subStep != -1 and engine_threads.in_pyrunner(get_ident()))
+
+
+def _calling(function: Callable[[], object]) -> CodeType:
+    """Code that calls function, and needs no name for it.
+
+    YADE copies the variables of the calling frame to __main__ when it runs a
+    PyRunner. Evaluated in the user's variables, this code keeps ours out of it.
+    """
+    return _CALL.replace(co_consts=(function,))
+
+
+def _refuse_during_task(hold: Hold, name: str) -> None:
+    if hold.task_thread is not None and hold.owner == get_ident():
+        raise RuntimeError(
+            f"O.{name}() is refused while a task is using the scene. Wait for the "
+            "task to end or interrupt it, or submit this code as a task."
+        )
+
+
+def _at_gate(hold: Hold, action: Callable[[], bool]) -> None:
+    """Tries action, with the mutex and outside others' holds, until it succeeds."""
+
+    def attempt() -> bool:
+        with hold.mutex:
+            return hold.is_open() and action()
+
+    hold.block_until(attempt)
+
+
+def _run(hold: Hold) -> Callable[..., Any]:
+    def run(self: Any, nSteps: int = -1, wait: bool = False) -> None:
+        steps = operator.index(nSteps)
+
+        def start() -> bool:
+            if get_ident() == hold.task_thread:
+                hold.raise_failure()
+            if hold.held:
+                hold.owner_ran = True
+            hold.start(steps)
+            return True
+
+        resumes = steps <= 0 and not wait and hold.interrupted_run
+        if engine_threads.on_run_thread():
+            hold.start(steps)
+        elif resumes and hold.task_thread is not None and hold.owner == get_ident():
+            hold.keep_running()
+        else:
+            _refuse_during_task(hold, "run")
+            _at_gate(hold, start)
+        if wait:
+            self.wait()
+
+    return run
+
+
+def _wait(hold: Hold) -> Callable[..., Any]:
+    def wait(self: Any) -> None:
+        if engine_threads.on_run_thread():
+            if hold.running():
+                raise RuntimeError("A PyRunner cannot wait for the run that it is in.")
+        elif hold.task_thread is not None and hold.owner == get_ident():
+            if hold.running():
+                _refuse_during_task(hold, "wait")
+        else:
+            hold.wait()
+
+    return wait
+
+
+def _scene_changer(hold: Hold, name: str) -> Callable[..., Any]:
+    def change(self: Any, *args: Any, **kwargs: Any) -> None:
+        call = functools.partial(hold.native[name], self, *args, **kwargs)
+        caller = sys._getframe(1)
+
+        def attempt() -> bool:
+            if name in _REPLACING:
+                hold.pause()
+                if not hold.stopped():
+                    return False
+                if get_ident() != hold.task_thread:
+                    hold.failure = None
+            eval(_calling(call), caller.f_globals, caller.f_locals)
+            return True
+
+        if not in_pyrunner(hold):
+            _refuse_during_task(hold, name)
+            _at_gate(hold, attempt)
+        elif name in _SWITCHING:
+            attempt()
+        else:
+            raise RuntimeError(
+                f"O.{name}() in a PyRunner would destroy the scene that is running "
+                f"it. Call O.pause() there, and O.{name}() after O.wait()."
+            )
+
+    return change
+
+
+def _target(hold: Hold, name: str) -> property:
+    native = hold.native[name]
+    return property(
+        native.fget, lambda _, value: hold.set_target(name, value), doc=native.__doc__
+    )
+
+
+def _step(hold: Hold) -> object:
+    """O.step, which is native except during a hold.
+
+    A step can take 3 us, so a Python wrapper would show. A partial object costs
+    next to nothing, and its function can be exchanged even after a script has
+    taken `step = O.step`.
+    """
+    native = hold.native["step"]
+    call = _calling(functools.partial(native, hold.omega))
+
+    def gated(self: Any) -> None:
+        if hold.owner != get_ident():
+            if not in_pyrunner(hold):
+                hold.block_until(hold.is_open)
+        elif hold.task_thread is not None:
+            _refuse_during_task(hold, "step")
+        if hold.interrupted_run and hold.running():
+            raise RuntimeError("O.step() needs a stopped run: call O.pause() first.")
+        caller = sys._getframe(1)
+        eval(call, caller.f_globals, caller.f_locals)
+
+    step: Any = functools.partial(native)
+    attributes = {"__doc__": native.__doc__, "__name__": "step"}
+    hold.on_change = lambda held: step.__setstate__(
+        (gated if held else native, (), None, attributes)
+    )
+    hold.on_change(False)
+    as_method = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object)
+    return as_method(("PyInstanceMethod_New", ctypes.pythonapi))(step)

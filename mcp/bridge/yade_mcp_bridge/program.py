@@ -1,0 +1,99 @@
+"""Compiles and runs a snippet or script, and finds the value that it gives."""
+
+from __future__ import annotations
+
+import ast
+import importlib.util
+import io
+import linecache
+from typing import Any, Iterable
+
+UNSET: Any = object()
+
+
+def _remember_lines(source: str | bytes, filename: str) -> list[str]:
+    """Makes tracebacks quote this text, whatever the file holds by then."""
+    try:
+        text = (
+            source if isinstance(source, str) else importlib.util.decode_source(source)
+        )
+    except (SyntaxError, UnicodeError):
+        return []  # the compiler says it better
+    lines = io.StringIO(text, newline=None).readlines()
+    if lines and not lines[-1].endswith("\n"):
+        lines[-1] += "\n"
+    linecache.cache[filename] = (len(text), None, lines, filename)
+    return lines
+
+
+def _names_result(node: ast.AST) -> bool:
+    return any(
+        isinstance(part, ast.Name)
+        and part.id == "result"
+        and isinstance(part.ctx, ast.Store)
+        for part in ast.walk(node)
+    )
+
+
+def _always_sets_result(statements: Iterable[ast.stmt]) -> bool:
+    for node in statements:
+        if isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign)):
+            found = _names_result(node)
+        elif isinstance(node, ast.If):
+            is_main = "'__main__'" in ast.dump(node.test)
+            found = _always_sets_result(node.body) and (
+                is_main or _always_sets_result(node.orelse)
+            )
+        elif isinstance(node, ast.Try):
+            found = _always_sets_result(node.body + node.orelse) and all(
+                _always_sets_result(handler.body) for handler in node.handlers
+            )
+        else:
+            found = isinstance(node, ast.With) and _always_sets_result(node.body)
+        if found:
+            return True
+    return False
+
+
+class Program:
+    def __init__(
+        self, source: str | bytes, filename: str, namespace: dict[str, Any]
+    ) -> None:
+        self._source = source
+        self._filename = filename
+        self._namespace = namespace
+        self._sets_result = False
+        self.names_result = False  # it has a statement that assigns `result`
+        self.earlier_result = UNSET
+
+    def run(self, evaluate_last: bool) -> Any:
+        """Returns the value of a final expression, if asked for, or None."""
+        self.earlier_result = self._namespace.get("result", UNSET)
+        lines = _remember_lines(self._source, self._filename)
+        try:
+            tree: Any = self._compile(self._source, "exec", ast.PyCF_ONLY_AST)
+            last = None
+            if evaluate_last and tree.body and isinstance(tree.body[-1], ast.Expr):
+                last = self._compile(ast.Expression(tree.body.pop().value), "eval")
+            # From the text where possible: a tree has a lower limit on nesting.
+            body = self._compile(self._source if last is None else tree, "exec")
+        except SyntaxError as error:
+            if error.lineno is not None and 0 < error.lineno <= len(lines):
+                error.text = lines[error.lineno - 1]
+            raise
+        self.names_result = _names_result(tree)
+        exec(body, self._namespace)
+        self._sets_result = _always_sets_result(tree.body)
+        return None if last is None else eval(last, self._namespace)
+
+    def result(self) -> Any:
+        """The variable `result`, or None if earlier code left it.
+
+        Assigning the very object that it had leaves no trace in the namespace,
+        so for that case we go by the code.
+        """
+        value = self._namespace.get("result")
+        return value if self._sets_result or value is not self.earlier_result else None
+
+    def _compile(self, source: Any, mode: str, flags: int = 0) -> Any:
+        return compile(source, self._filename, mode, flags, dont_inherit=True)

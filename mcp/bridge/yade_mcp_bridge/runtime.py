@@ -1,0 +1,79 @@
+"""Everything that runs user code, behind one object."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import logging
+import sys
+from typing import Any, Callable, Iterator
+
+from . import omega, output
+from .guards import Guards
+from .history import History, Task
+from .hold import Hold, after
+from .snippets import MainThreadCall, Snippets
+from .tasks import Tasks
+
+# Beside a busy Python loop, a thread waits this long for the GIL after every system
+# call, and a request makes dozens: at Python's 5 ms they add up to a tenth of a
+# second. The shorter interval costs nothing while no other thread wants the GIL.
+_SWITCH_INTERVAL = 0.0005
+
+
+class Runtime:
+    def __init__(
+        self, history: History, on_main_thread: MainThreadCall | None = None
+    ) -> None:
+        self.namespace: dict[str, Any] = vars(sys.modules["__main__"])
+        # Called round every snippet and task, on its thread.
+        self.before_code: list[Callable[[], None]] = []
+        self.after_code: list[Callable[[], None]] = []
+        self._hold = Hold(importlib.import_module("yade.wrapper").Omega())
+        omega.install(self._hold)
+        output.install()
+        self.before_code.append(Guards(self._hold).renew)
+        sys.setswitchinterval(min(sys.getswitchinterval(), _SWITCH_INTERVAL))
+        self._tasks = Tasks(self._hold, self.namespace, self._hooks)
+        self._snippets = Snippets(
+            self._hold,
+            self.namespace,
+            self._hooks,
+            history.session_directory,
+            on_main_thread,
+        )
+
+    def execute_code(
+        self, code: str, deadline: float, client_gone: Callable[[], bool]
+    ) -> dict[str, Any]:
+        """Returns {ok, data, error}. The deadline is a time.monotonic()."""
+        return self._snippets.execute(code, deadline, client_gone)
+
+    def submit(self, task: Task) -> None:
+        self._tasks.submit(task)
+
+    def interrupt(self, task: Task) -> dict[str, Any]:
+        """Returns the `method`, and a `note` if the task has yet to stop."""
+        return self._tasks.interrupt(task)
+
+    def shutdown(self) -> None:
+        """Ends the tasks and the run: a PyRunner would crash a finalized Python."""
+        self._tasks.shutdown()
+        self._hold.pause()
+        self._hold.park(after(5))
+
+    @contextlib.contextmanager
+    def _hooks(self) -> Iterator[None]:
+        _call_all(self.before_code)
+        try:
+            yield
+        finally:
+            _call_all(self.after_code)
+
+
+def _call_all(hooks: list[Callable[[], None]]) -> None:
+    for hook in hooks:
+        try:
+            hook()
+        except Exception:
+            logging.getLogger(__package__).exception("A hook failed")

@@ -1,0 +1,205 @@
+"""Tasks in a real YADE: the hold, the queue, failures and interrupts."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.running import (
+    SCENE,
+    begin,
+    execute,
+    interrupt,
+    run,
+    runner,
+    status,
+    submit,
+    until,
+)
+from support.yade import TERMINAL, Yade
+
+BLOCK = "import threading; go = threading.Event()\n"
+
+
+@pytest.fixture
+def script(tmp_path):
+    return tmp_path / "script.py"
+
+
+@pytest.mark.parametrize(
+    "advance",
+    [
+        "O.run(100000, True)",
+        "O.run(100000)",
+        "O.stopAtTime = 10; O.run()",
+        "for _ in range(500): O.run(200, True)",
+        "step = O.step\nfor _ in range(100000): step()",
+        runner("O.iter > 99000 and O.pause()", 50) + "O.run()",
+        runner("sum(range(999))", 5) + "for _ in range(30000): O.step()",
+    ],
+)
+def test_snippets_see_boundaries_and_change_nothing(shared_yade, script, advance):
+    yade, state = shared_yade, "O.iter, O.bodies[1].state.pos, O.bodies[1].state.vel"
+    assert run(yade, script, SCENE + advance)["status"] == "completed"
+    undisturbed = yade.value(state)
+    task = begin(yade, script, SCENE + BLOCK, "go.wait()\n" + advance)
+    yade.value("go.set()")
+    look = "import time; i = O.iter; time.sleep(.001); O.iter - i, O.subStep, i"
+    seen = set()
+    while status(yade, task)["status"] not in TERMINAL:
+        moved, substep, iteration = yade.value(look)
+        assert (moved, substep) == (0, -1)
+        seen.add(iteration)
+    assert len(seen) > 1
+    assert yade.value(state) == undisturbed
+
+
+def test_run_from_before_the_bridge_is_held(tmp_path, home):
+    with Yade(tmp_path, home, before=SCENE + "O.run()") as yade:
+        look = "import time; i = O.iter; time.sleep(.01); O.iter - i, O.running"
+        assert yade.value(look) == [0, True]
+        until(lambda: yade.value("O.iter > i"))
+
+
+def test_snippet_beside_a_task(shared_yade, script):
+    yade = shared_yade
+    task = begin(yade, script, SCENE + "result = 'mine'\n", "O.run(10**9, True)")
+    until(lambda: status(yade, task).get("progress", {}).get("seconds_left"))
+    assert status(yade, task)["progress"]["target_iteration"] == 10**9
+    code = "import os; print('py'); os.system('echo sh'); result = 1"
+    assert execute(yade, code)["data"] == {"output": "py\nsh\n", "result": 1}
+    for call in ("O.run(5)", "O.step()", "O.wait()", "O.reset()"):
+        assert "task is using the scene" in execute(yade, call)["error"]["message"]
+    assert yade.value("O.pause(); O.run(); O.running") is True
+    yade.value("O.pause()")
+    record = yade.wait_for(task)
+    assert (record["status"], record["result"]) == ("completed", "mine")
+    assert record["output"].strip() == "set up"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "\ufeffresult = 'é'\r\n".encode(),
+        "# coding: latin-1\nresult = 'é'".encode("latin-1"),
+        b"import sys\nresult = '\\xe9'\nsys.exit(0)\nresult = 1",
+    ],
+)
+def test_script_is_read_as_python_would(shared_yade, tmp_path, source):
+    assert run(shared_yade, tmp_path / "à b.py", source)["result"] == "é"
+
+
+def test_context_of_a_script(shared_yade, script):
+    shared_yade.value(SCENE)
+    source = "import sys; result = __file__, __name__, sys.argv"
+    record = run(shared_yade, script, source)
+    assert record["result"] == [str(script), "__main__", [str(script)]]
+    assert record["bodies_at_start"] == 2
+    assert run(shared_yade, script, "pass").get("result") is None
+
+
+def test_siblings_are_never_stale(shared_yade, tmp_path):
+    for value, name in enumerate("aab"):
+        (tmp_path / name).mkdir(exist_ok=True)
+        (tmp_path / name / "sibling.py").write_text(f"value = {value}")
+        source = "import sibling; result = sibling.value"
+        assert run(shared_yade, tmp_path / name / "s.py", source)["result"] == value
+
+
+def test_failure_cancels_the_queue(shared_yade, script):
+    yade = shared_yade
+    first = begin(yade, script, BLOCK, "go.wait()\n1 / 0  # as submitted")
+    second = submit(yade, script, "result = 2")
+    third = submit(yade, script, "result = 3", even_after_failure=True)
+    fourth = submit(yade, script, "result = 4", even_after_failure=True)
+    reply = yade.post("interrupt_task", task_id=fourth)
+    assert reply["data"]["method"] == "canceled_while_queued"
+    yade.value("go.set()")
+    assert yade.wait_for(third)["result"] == 3
+    assert "# as submitted" in status(yade, first)["error_details"]["traceback"]
+    assert status(yade, second)["status"] == "canceled"
+    assert first in status(yade, second)["error"]
+
+
+RECORDER = "O.engines += [TriaxialStateRecorder(iterPeriod=10)]\n"
+
+
+@pytest.mark.parametrize(
+    "source, cause",
+    [
+        (runner("missing()") + "O.run(99, True)", "'missing' is not defined"),
+        (runner("missing()") + "O.run()", "'missing' is not defined"),
+        (runner("missing()") + "O.run()\nwhile True: pass", "'missing' is not defined"),
+        (runner("1 / 0") + "O.run()\nwhile O.running: pass\nO.reset()", "by zero"),
+        (RECORDER + "O.run()", "Empty filename"),
+        ("raise SystemExit(2)", "SystemExit: 2"),
+        ("1 +", "SyntaxError"),
+    ],
+)
+def test_failure_names_its_cause(shared_yade, script, source, cause):
+    record = run(shared_yade, script, SCENE + source)
+    assert record["status"] == "failed"
+    assert cause in record["error"]
+
+
+def test_clean_exit_in_a_pyrunner_completes(shared_yade, script):
+    source = SCENE + "import sys; result = 5\n" + runner("sys.exit(0)") + "O.run()"
+    record = run(shared_yade, script, source)
+    assert (record["status"], record["result"]) == ("completed", 5)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "O.run()",
+        "O.run(10**9, True)",
+        "while True: O.run(10, True)",
+        "while True: O.step()",
+        runner("sum(range(9999))", 1) + "while True: O.step()",
+        "while True: pass",
+        "while True:\n try: O.run(10, True)\n except: pass",
+    ],
+)
+def test_interrupt(shared_yade, script, loop):
+    task = begin(shared_yade, script, SCENE + "kept = 1\n", loop)
+    assert interrupt(shared_yade, task)["status"] == "interrupted"
+    state = "O.running, O.subStep, O.stopAtIter > 0, len(O.bodies), kept"
+    assert shared_yade.value(state) == [False, -1, False, 2, 1]
+
+
+def test_interrupt_lets_the_script_clean_up(shared_yade, script):
+    source = "try:\n print('set up')\n while True: O.step()\nfinally: print('saved')"
+    task = submit(shared_yade, script, source)
+    until(lambda: "set up" in status(shared_yade, task)["output"])
+    assert "saved" in interrupt(shared_yade, task)["output"]
+
+
+def test_interrupt_of_a_pyrunner_that_never_returns(shared_yade, script):
+    spin = "def spin():\n print('set up')\n while True: pass\n"
+    task = submit(shared_yade, script, SCENE + spin + runner("spin()") + "O.run()")
+    until(lambda: "set up" in status(shared_yade, task)["output"])
+    record = interrupt(shared_yade, task)
+    assert record["status"] == "interrupted"
+    assert "middle of an iteration" in record["note"]
+
+
+def test_crash_loses_no_output(yade, script):
+    source = """import ctypes
+print('python', end=' '); ctypes.CDLL(None).printf(b'and C')
+ctypes.string_at(0)
+"""
+    task = submit(yade, script, BLOCK + "go.wait()\n" + source)
+    until(lambda: yade.value("'go' in globals()"))
+    yade.value("threading.Timer(0.1, go.set).start()")
+    yade.process.wait(60)
+    log = Path(yade.history, "tasks", task, "log").read_text()
+    assert log.startswith("python and C")
+    assert 'script.py", line 5' in log
+
+
+def test_exit_during_a_task(yade, script):
+    running = begin(yade, script, SCENE + runner("1", 1), "O.run()")
+    pending = submit(yade, script, "pass")
+    assert yade.quit() == 0
+    for task, expected in ((running, "interrupted"), (pending, "canceled")):
+        record = json.loads(Path(yade.history, "tasks", task, "task.json").read_text())
+        assert (record["status"], record["error"]) == (expected, "Bridge shutdown")
