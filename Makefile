@@ -66,11 +66,18 @@ $(BUILD)/obj/%.setting: FORCE
 
 $(call objects,indexer/*.c): $(BUILD)/obj/PYTHON.setting
 
+BRIDGE = $(sort $(wildcard mcp/bridge/yade_mcp_bridge/*.py))
+
+$(BUILD)/obj/bundle_files.o: $(BRIDGE) mcp/yade/bundle.h scripts/embed \
+		$(BUILD)/obj/BRIDGE.setting
+	scripts/embed $(BRIDGE) >$(@:.o=.c)
+	$(CC) $(BASE_FLAGS) $(CFLAGS) -fPIC -c -o $@ $(@:.o=.c)
+
 $(COMMON): $(call parts,common)
 $(SEARCHD): $(call parts,searchd)
 $(INDEXER): $(call parts,indexer)
 $(CORE): $(call parts,mcp/core)
-$(SERVER): $(call parts,mcp/yade)
+$(SERVER): $(call parts,mcp/yade) $(BUILD)/obj/bundle_files.o
 $(BUILD)/obj/%.a:
 	@rm -f $@
 	$(AR) rcs $@ $^
@@ -89,7 +96,7 @@ $(BUILD)/bin/yade-api-search: $(call objects,searchd/cli/*.c) $(SEARCHD) \
 $(BUILD)/bin/yade-mcp: $(BUILD)/obj/mcp/yade/main.o $(SERVER) $(CORE) \
 		$(SEARCHD) $(COMMON)
 	@mkdir -p $(@D)
-	$(LINK) $(SEARCH_LIBS)
+	$(LINK) $(SEARCH_LIBS) $(call libs,libcurl)
 
 # One object in which only the public names are global, so that the helpers
 # of common/ cannot clash with a user's own.

@@ -23,6 +23,12 @@ int file_write_fd(int fd, const void *bytes, size_t length);
 bool file_exists(const char *path);
 bool file_is_directory(const char *path);
 
+/* Whether some process holds an exclusive flock() on the file. */
+bool file_is_locked(const char *path);
+
+/* Removes a file, or a directory and all in it. Links are not followed. */
+void file_remove_tree(const char *path);
+
 /* Makes a directory and those above it; those that exist are left alone. */
 int file_make_directory(const char *path, mode_t mode, struct error *error);
 

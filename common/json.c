@@ -158,6 +158,44 @@ json_parse(const char *bytes, size_t length, struct error *error)
 	return value;
 }
 
+static size_t
+non_finite_length(const char *p, const char *end)
+{
+	static const char *const words[] = { "NaN", "Infinity", "-Infinity" };
+
+	for (size_t i = 0; i < COUNT(words); i++)
+		if ((size_t)(end - p) >= strlen(words[i]) &&
+		    memcmp(p, words[i], strlen(words[i])) == 0)
+			return strlen(words[i]);
+	return 0;
+}
+
+cJSON *
+json_parse_python(const char *bytes, size_t length, struct error *error)
+{
+	cJSON *value = json_parse(bytes, length, error);
+	struct buf text = { 0 };
+	bool quoted = false;
+
+	if (value != NULL)
+		return value;
+	for (const char *p = bytes, *end = bytes + length; p < end;) {
+		size_t size = quoted ? 0 : non_finite_length(p, end);
+
+		if (size > 0) {
+			buf_printf(&text, "\"%.*s\"", (int)size, p);
+		} else {
+			size = 1 + (quoted && *p == '\\' && p + 1 < end);
+			quoted ^= *p == '"';
+			buf_add(&text, p, size);
+		}
+		p += size;
+	}
+	value = json_parse(buf_text(&text), text.length, error);
+	buf_release(&text);
+	return value;
+}
+
 /* Turns the numbers that have a spelling into raw text. */
 static void
 use_spellings(cJSON *value)

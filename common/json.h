@@ -25,6 +25,9 @@
  */
 cJSON *json_parse(const char *bytes, size_t length, struct error *error);
 
+/* The same, but Python's bare NaN and Infinity are read, as strings. */
+cJSON *json_parse_python(const char *bytes, size_t length, struct error *error);
+
 /* One line of valid UTF-8, which the caller frees. */
 char *json_print(const cJSON *value) NEVER_NULL;
 

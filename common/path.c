@@ -86,6 +86,16 @@ path_user_data(const char *name)
 	return path;
 }
 
+char *
+path_state(const char *name)
+{
+	char *relative = xasprintf(".local/state/yade-mcp/%s", name);
+	char *path = path_home(relative);
+
+	free(relative);
+	return path;
+}
+
 static bool
 is_program(const char *path)
 {

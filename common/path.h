@@ -20,6 +20,12 @@ char *path_home(const char *name);
 /* `name` among the user's own data: $XDG_DATA_HOME/yade-mcp/. */
 char *path_user_data(const char *name);
 
+/*
+ * `name` among what running sessions leave for each other. It follows from
+ * HOME alone, because MCP clients drop other variables.
+ */
+char *path_state(const char *name);
+
 /* An executable file, looked up on PATH if `name` has no slash; or null. */
 char *path_find_program(const char *name);
 

@@ -2,9 +2,9 @@
 # The Debian packages that the project needs, and installing them. Sourced.
 
 BUILD_PACKAGES='gcc make libc6-dev binutils pkgconf libsqlite3-dev libcjson-dev
-	libstemmer-dev python3-dev'
+	libstemmer-dev libcurl4-openssl-dev python3-dev'
 YADE_PACKAGES='yade'
-TEST_PACKAGES='libcmocka-dev python3-pytest'
+TEST_PACKAGES='libcmocka-dev python3-pytest tmux xvfb libgl1-mesa-dri'
 CI_PACKAGES='python3-venv clang-format clang-tidy shellcheck mandoc'
 
 as_root() {

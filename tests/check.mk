@@ -1,6 +1,6 @@
 # Tests and static checks.
 
-.PHONY: check check-unit interop sanitize lint format
+.PHONY: check check-unit interop sanitize lint format bench
 
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,\
 	$(wildcard tests/unit/test_*.c))
@@ -13,7 +13,7 @@ PYTEST = YADE_MCP_BUILD='$(abspath $(BUILD))' PYTHONDONTWRITEBYTECODE=1 \
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
-	$(LINK) $(SEARCH_LIBS) $(call libs,cmocka)
+	$(LINK) $(SEARCH_LIBS) $(call libs,cmocka libcurl)
 
 $(FIXTURES): $(BUILD)/tests/%: $(BUILD)/obj/tests/fixtures/%.o $(CORE) $(COMMON)
 	@mkdir -p $(@D)
@@ -37,8 +37,13 @@ build/node/ready: tests/interop/package.json
 	cd $(@D) && npm install --no-audit --no-fund --loglevel=error
 	touch $@
 
-interop: all $(FIXTURES) build/venv/sdk/ready build/node/ready
+interop: all $(FIXTURES) build/venv/sdk/ready build/venv/peer/ready \
+		build/node/ready
 	$(PYTEST) tests/interop
+
+bench: all build/venv/peer/ready
+	YADE_MCP_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \
+		$(TEST_PYTHON) -B -m bench $(MEASURES)
 
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 

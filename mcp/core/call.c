@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "common/buf.h"
+#include "common/base64.h"
 #include "common/clock.h"
 
 struct mcp_call *
@@ -151,25 +151,6 @@ mcp_call_progress(struct mcp_call *call, double done, double total,
 	mcp_exchange_notify(call->request.exchange, notification);
 }
 
-static void
-add_base64(struct buf *out, const unsigned char *bytes, size_t length)
-{
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	                             "abcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	for (size_t at = 0; at < length; at += 3) {
-		size_t count = length - at < 3 ? length - at : 3;
-		char group[] = "====";
-		uint32_t bits = 0;
-
-		for (size_t i = 0; i < count; i++)
-			bits |= (uint32_t)bytes[at + i] << (16 - 8 * i);
-		for (size_t i = 0; i <= count; i++)
-			group[i] = digits[bits >> (18 - 6 * i) & 63];
-		buf_add(out, group, 4);
-	}
-}
-
 void
 mcp_call_add_image(struct mcp_call *call, const char *mime_type,
                    const void *bytes, size_t length)
@@ -179,7 +160,7 @@ mcp_call_add_image(struct mcp_call *call, const char *mime_type,
 	if (call->images == NULL)
 		call->images = json_array();
 	cJSON *block = json_push(call->images, json_object());
-	add_base64(&data, bytes, length);
+	base64_encode(&data, bytes, length);
 	json_set_string(block, "type", "image");
 	json_set_string(block, "data", buf_text(&data));
 	json_set_string(block, "mimeType", mime_type);

@@ -1,55 +1,48 @@
-/* yade-mcp: options, and the list of tools. */
-#include <getopt.h>
+/* yade-mcp: the lists of tools and commands. */
+#include <string.h>
 
-#include "common/cli.h"
 #include "common/reply.h"
 #include "common/version.h"
 #include "mcp/core/server.h"
-#include "mcp/yade/index.h"
+#include "mcp/yade/commands.h"
+#include "mcp/yade/options.h"
 #include "mcp/yade/tools.h"
 
-static const char usage[] =
-    "Usage: yade-mcp [OPTION]...\n"
-    "Serve YADE to an MCP client on standard input and output.\n"
-    "\n"
-    "      --db FILE  the API index (default: $YADE_API_DB, else the user's\n"
-    "                 own, else the installed one)\n"
-    "  -h, --help     show this help\n"
-    "  -v, --version  show the version\n";
-
-static const char instructions[] =
-    "YADE is a discrete element engine scripted in Python, and many mistakes "
-    "in "
-    "it fail silently. Look names up with yade_query_api, and read them with "
-    "yade_browse_api, rather than guess.";
+static const char instructions[] = "YADE is a discrete element engine scripted "
+                                   "in Python, and many mistakes in "
+                                   "it fail silently. Look names up with "
+                                   "yade_query_api rather than guess. Try "
+                                   "things with yade_execute_code; put a "
+                                   "simulation in a script and run it with "
+                                   "yade_execute_task. The user may be typing "
+                                   "in the same YADE: replies show that "
+                                   "under _context.";
 
 static const struct mcp_tool *const tools[] = {
-	&tool_browse_api,
-	&tool_query_api,
-	NULL,
+	&tool_browse_api,        &tool_query_api,
+	&tool_execute_code,      &tool_execute_task,
+	&tool_check_task_status, &tool_list_tasks,
+	&tool_interrupt_task,    NULL,
+};
+
+static const struct {
+	const char *name;
+	int (*run)(int argc, char **argv);
+} commands[] = {
+	{ "install-bridge", command_install_bridge },
 };
 
 int
 main(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "db", required_argument, NULL, 'd' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "version", no_argument, NULL, 'v' },
-		{ 0 },
-	};
-	const char *db = NULL;
+	struct settings settings;
+	struct app app;
 
-	for (int c; (c = getopt_long(argc, argv, "hv", options, NULL)) != -1;) {
-		if (c == 'd')
-			db = optarg;
-		else
-			cli_common_option(c, usage);
-	}
-	if (optind < argc)
-		cli_misuse("unexpected argument \"%s\"", argv[optind]);
-
-	struct app app = { .index = index_new(db) };
+	for (size_t i = 0; argc > 1 && i < COUNT(commands); i++)
+		if (strcmp(argv[1], commands[i].name) == 0)
+			return commands[i].run(argc - 1, argv + 1);
+	options_read(argc, argv, &settings);
+	app_init(&app, &settings);
 	int status = mcp_serve_stdio(&(struct mcp_server){
 	    .name = "YADE MCP Server",
 	    .version = PROJECT_VERSION,
@@ -57,7 +50,8 @@ main(int argc, char **argv)
 	    .tools = tools,
 	    .refuse = reply_from_error,
 	    .context = &app,
+	    .log = settings.log,
 	});
-	index_free(app.index);
+	app_release(&app);
 	return status;
 }

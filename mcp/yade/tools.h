@@ -1,15 +1,16 @@
-/* The tools of yade-mcp, and what they share. */
+/* The tools of yade-mcp. Their context is a struct app. */
 #ifndef MCP_YADE_TOOLS_H
 #define MCP_YADE_TOOLS_H
 
 #include "mcp/core/tool.h"
-
-/* The server's context. */
-struct app {
-	struct index *index;
-};
+#include "mcp/yade/app.h"
 
 extern const struct mcp_tool tool_browse_api;
 extern const struct mcp_tool tool_query_api;
+extern const struct mcp_tool tool_execute_code;
+extern const struct mcp_tool tool_execute_task;
+extern const struct mcp_tool tool_check_task_status;
+extern const struct mcp_tool tool_list_tasks;
+extern const struct mcp_tool tool_interrupt_task;
 
 #endif

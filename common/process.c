@@ -1,0 +1,209 @@
+/* Starting other programs and waiting for them. */
+#include "common/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/text.h"
+
+#define OUTPUT_LIMIT (64 << 20)
+
+static bool
+is_changed(const char *const *changes, const char *variable)
+{
+	for (; changes != NULL && *changes != NULL; changes++) {
+		size_t length = strcspn(*changes, "=");
+
+		if (strncmp(*changes, variable, length) == 0 &&
+		    variable[length] == '=')
+			return true;
+	}
+	return false;
+}
+
+/* The caller frees the array, whose strings are borrowed. */
+static const char **
+changed_environment(const char *const *changes)
+{
+	const char **variables = NULL;
+	size_t count = 0;
+
+	for (char **variable = environ; *variable != NULL; variable++)
+		if (!is_changed(changes, *variable))
+			*PUSH(variables, count) = *variable;
+	for (; changes != NULL && *changes != NULL; changes++)
+		if (strchr(*changes, '=') != NULL)
+			*PUSH(variables, count) = *changes;
+	*PUSH(variables, count) = NULL;
+	return variables;
+}
+
+static void
+plan_files(posix_spawn_file_actions_t *actions, const struct spawn *spawn)
+{
+	int sources[] = { spawn->input, spawn->output, spawn->errors };
+
+	posix_spawn_file_actions_init(actions);
+	for (int fd = 0; fd < 3; fd++) {
+		if (sources[fd] > 0)
+			posix_spawn_file_actions_adddup2(actions, sources[fd],
+			                                 fd);
+		else
+			posix_spawn_file_actions_addopen(
+			    actions, fd, "/dev/null", O_RDWR, 0);
+	}
+	/* A client's pipe that leaked in would be held open by a daemon. */
+	posix_spawn_file_actions_addclosefrom_np(actions, 3);
+	if (spawn->directory != NULL)
+		posix_spawn_file_actions_addchdir_np(actions, spawn->directory);
+}
+
+static void
+plan_signals(posix_spawnattr_t *attributes)
+{
+	sigset_t signals;
+
+	posix_spawnattr_init(attributes);
+	posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSID |
+	                                         POSIX_SPAWN_SETSIGDEF |
+	                                         POSIX_SPAWN_SETSIGMASK);
+	sigemptyset(&signals);
+	posix_spawnattr_setsigmask(attributes, &signals);
+	sigfillset(&signals);
+	posix_spawnattr_setsigdefault(attributes, &signals);
+}
+
+int
+process_start(const struct spawn *spawn, pid_t *pid, struct error *error)
+{
+	const char **variables = changed_environment(spawn->environment);
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+
+	plan_files(&actions, spawn);
+	plan_signals(&attributes);
+	int cause =
+	    posix_spawnp(pid, spawn->argv[0], &actions, &attributes,
+	                 (char *const *)spawn->argv, (char *const *)variables);
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&actions);
+	free(variables);
+	if (cause != 0)
+		return error_set(error, "process_failed", "cannot run %s: %s",
+		                 spawn->argv[0], strerror(cause));
+	return 0;
+}
+
+enum process_wait
+process_wait(pid_t pid, double deadline, int cancel_fd, int *status)
+{
+	struct pollfd watched[] = {
+		{ .fd = (int)syscall(SYS_pidfd_open, pid, 0),
+		  .events = POLLIN },
+		{ .fd = cancel_fd, .events = POLLIN },
+	};
+	enum process_wait outcome = PROCESS_ENDED;
+
+	*status = 0;
+	while (outcome == PROCESS_ENDED && waitpid(pid, status, WNOHANG) == 0) {
+		int ms = clock_ms_until(deadline);
+
+		if (watched[1].revents != 0)
+			outcome = PROCESS_CANCELLED;
+		else if (ms == 0)
+			outcome = PROCESS_TIMED_OUT;
+		else /* A kernel before 5.3 has no pidfd, and is asked again. */
+			poll(watched, 2,
+			     watched[0].fd < 0 && ms > 20 ? 20 : ms);
+	}
+	if (watched[0].fd >= 0)
+		close(watched[0].fd);
+	return outcome;
+}
+
+void
+process_kill(pid_t pid)
+{
+	kill(-pid, SIGKILL);
+	while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+		continue;
+}
+
+char *
+process_describe(int status)
+{
+	if (!WIFSIGNALED(status))
+		return xasprintf("exit status %d", WEXITSTATUS(status));
+	const char *name = sigabbrev_np(WTERMSIG(status));
+	if (name == NULL)
+		return xasprintf("signal %d", WTERMSIG(status));
+	return xasprintf("signal SIG%s (%s)", name,
+	                 sigdescr_np(WTERMSIG(status)));
+}
+
+/* Appends the last `limit` bytes of a file. */
+static void
+read_end(int fd, off_t limit, struct buf *out)
+{
+	off_t size = lseek(fd, 0, SEEK_END),
+	      at = size > limit ? size - limit : 0;
+	char chunk[16384];
+
+	for (ssize_t got;
+	     at < size && (got = pread(fd, chunk, sizeof(chunk), at)) > 0;
+	     at += got)
+		buf_add(out, chunk, (size_t)got);
+}
+
+static int
+report_failure(const struct spawn *spawn, int status, struct error *error)
+{
+	char *how = process_describe(status);
+	struct buf words = { 0 };
+
+	read_end(spawn->errors, 600, &words);
+	error_format(error, "process_failed", "%s ended with %s%s%s",
+	             spawn->argv[0], how, words.length ? ": " : "",
+	             words.length ? text_trim(words.data) : "");
+	buf_release(&words);
+	free(how);
+	return -1;
+}
+
+/* Files in memory take the place of pipes, which would have to be drained. */
+int
+process_output(const char *const *argv, double seconds, struct buf *out,
+               struct error *error)
+{
+	struct spawn spawn = {
+		.argv = argv,
+		.output = memfd_create("output", MFD_CLOEXEC),
+		.errors = memfd_create("errors", MFD_CLOEXEC),
+	};
+	pid_t pid;
+	int ending = 0, status = process_start(&spawn, &pid, error);
+
+	if (status == 0 && process_wait(pid, clock_now() + seconds, -1,
+	                                &ending) != PROCESS_ENDED) {
+		process_kill(pid);
+		status = error_set(error, "process_timeout",
+		                   "%s did not finish within %g s", argv[0],
+		                   seconds);
+	}
+	if (status == 0 && ending != 0)
+		status = report_failure(&spawn, ending, error);
+	read_end(spawn.output, OUTPUT_LIMIT, out);
+	close(spawn.output);
+	close(spawn.errors);
+	return status;
+}

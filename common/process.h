@@ -1,0 +1,48 @@
+/* Starting other programs and waiting for them. No shell is involved. */
+#ifndef COMMON_PROCESS_H
+#define COMMON_PROCESS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "common/buf.h"
+#include "common/error.h"
+
+struct spawn {
+	const char *const *argv; /* argv[0] is looked up on PATH */
+	const char *directory;   /* null for ours */
+	/* NAME=VALUE to set and NAME to remove; null, or ends with null. */
+	const char *const *environment;
+	int input, output, errors; /* descriptors; 0 stands for /dev/null */
+};
+
+/* The child leads a new session, and so a process group, of its own. */
+int process_start(const struct spawn *spawn, pid_t *pid, struct error *error);
+
+enum process_wait {
+	PROCESS_ENDED,
+	PROCESS_TIMED_OUT,
+	PROCESS_CANCELLED
+};
+
+/*
+ * Waits for a child until a clock_now() deadline, or until `cancel_fd` is
+ * readable (-1 for none). Once it has ended, `status` is as from waitpid().
+ */
+enum process_wait process_wait(pid_t pid, double deadline, int cancel_fd,
+                               int *status);
+
+/* Kills a child's whole group and reaps the child. */
+void process_kill(pid_t pid);
+
+/*
+ * Runs a program to its end and appends its standard output. It fails, with
+ * the end of standard error in the message, unless the exit status is 0.
+ */
+int process_output(const char *const *argv, double seconds, struct buf *out,
+                   struct error *error);
+
+/* "exit status 1" or "signal SIGSEGV (...)". The caller owns the result. */
+char *process_describe(int status);
+
+#endif

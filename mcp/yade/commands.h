@@ -1,0 +1,10 @@
+/*
+ * The subcommands of yade-mcp. Each gets the arguments from its own name on,
+ * and returns the exit status.
+ */
+#ifndef MCP_YADE_COMMANDS_H
+#define MCP_YADE_COMMANDS_H
+
+int command_install_bridge(int argc, char **argv);
+
+#endif

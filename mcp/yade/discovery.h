@@ -1,0 +1,14 @@
+/* The bridges of this user on this machine, from the files that they leave. */
+#ifndef MCP_YADE_DISCOVERY_H
+#define MCP_YADE_DISCOVERY_H
+
+#include "common/json.h"
+#include "common/strlist.h"
+
+/* An array of the discovery files of those that live, oldest first. */
+cJSON *discovery_live(void);
+
+/* Adds every history that a bridge has used and that exists, latest first. */
+void discovery_histories(struct strlist *histories);
+
+#endif

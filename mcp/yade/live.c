@@ -1,0 +1,173 @@
+/* What the tools that deal with a live YADE have in common. */
+#include "mcp/yade/live.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "common/clip.h"
+#include "common/reply.h"
+#include "common/text.h"
+#include "mcp/yade/attach.h"
+#include "mcp/yade/console.h"
+#include "mcp/yade/http.h"
+
+#define MESSAGE_ROOM 2000
+#define TRACEBACK_ROOM 2000
+
+void
+live_begin(struct live *live, struct mcp_call *call)
+{
+	*live = (struct live){ .app = mcp_call_context(call), .call = call };
+	live->bridge = attach_bridge(live->app, &live->failure);
+}
+
+static void
+set_request_id(cJSON *body)
+{
+	uint16_t r[8] = { 0 };
+
+	if (getrandom(r, sizeof(r), 0) == sizeof(r))
+		json_set_format(body, "request_id",
+		                "%04x%04x-%04x-4%03x-8%03x-%04x%04x%04x", r[0],
+		                r[1], r[2], r[3] >> 4, r[4] >> 4, r[5], r[6],
+		                r[7]);
+}
+
+/* Old bridges of the Python package have a status in place of `ok`. */
+static void
+modernise(cJSON *envelope)
+{
+	const char *status = json_string(envelope, "status");
+	cJSON *data = json_get(envelope, "data");
+
+	if (json_get(envelope, "ok") != NULL)
+		return;
+	bool failed = text_equal(status, "error"),
+	     missing = text_equal(status, "not_found");
+	bool is_task = json_string(data, "task_id") != NULL;
+
+	json_set_bool(envelope, "ok",
+	              status != NULL && !missing && (!failed || is_task));
+	if (is_task && json_string(data, "status") == NULL)
+		json_set_string(data, "status",
+		                failed                          ? "failed"
+		                : text_equal(status, "success") ? "completed"
+		                                                : status);
+	if (missing && json_get(envelope, "error") == NULL)
+		json_set_string(json_set(envelope, "error", json_object()),
+		                "code", "not_found");
+}
+
+cJSON *
+live_send(struct live *live, const char *command, cJSON *body, double seconds)
+{
+	cJSON *envelope = NULL;
+
+	json_set_string(body, "type", command);
+	set_request_id(body);
+	if (live->bridge != NULL) {
+		struct http_request request = {
+			.url = json_string(live->bridge, "url"),
+			.token = json_string(live->bridge, "token"),
+			.route = command,
+			.body = body,
+			.seconds = seconds,
+			.cancel_fd = mcp_call_cancel_fd(live->call),
+		};
+
+		live->failure.code = NULL;
+		envelope = http_send(&request, &live->failure);
+		mcp_log(&live->app->settings.log,
+		        envelope ? MCP_LOG_DEBUG : MCP_LOG_INFO, "%s at %s: %s",
+		        command, request.url,
+		        envelope ? "answered" : live->failure.message);
+	}
+	cJSON_Delete(body);
+	if (envelope != NULL) {
+		live->failure.code = NULL;
+		modernise(envelope);
+	}
+	return envelope;
+}
+
+bool
+live_stalled(const struct live *live)
+{
+	return text_equal(live->failure.code, "stalled");
+}
+
+static const char *
+advice(const char *code)
+{
+	if (text_equal(code, "several_bridges"))
+		return "Start yade-mcp with --bridge-url, or in the directory "
+		       "of the one to use.";
+	if (text_equal(code, "stalled"))
+		return "YADE is probably busy in a long C++ call. Try again "
+		       "later.";
+	if (text_equal(code, "dropped"))
+		return "YADE may have crashed; the request was not sent again. "
+		       "Look at its "
+		       "terminal, and restart it if need be.";
+	if (text_equal(code, "refused"))
+		return "Check --bridge-url, and the token (--bridge-token-file "
+		       "or YADE_MCP_TOKEN).";
+	return "In YADE, run: import yade_mcp_bridge; yade_mcp_bridge.start() "
+	       "(after "
+	       "`yade-mcp install-bridge`, once). Then try again.";
+}
+
+cJSON *
+live_unavailable(const struct live *live, const char *task_id)
+{
+	const char *url = json_string(live->bridge, "url");
+	const char *action = advice(live->failure.code);
+	cJSON *reply = reply_error("bridge_unavailable", "");
+	cJSON *details = reply_details(reply);
+
+	json_set_format(json_get(reply, "error"), "message",
+	                "Bridge unavailable: %s. %s", live->failure.message,
+	                action);
+	json_set_string(details, "bridge_url", url ? url : ATTACH_USUAL_URL);
+	json_set_string(details, "reason", live->failure.message);
+	json_set_string(details, "action", action);
+	json_set_string(details, "task_id", task_id);
+	return reply;
+}
+
+cJSON *
+live_error(const cJSON *envelope, const char *fallback_code, const char *action)
+{
+	const cJSON *error = json_get(envelope, "error");
+	const char *code = json_string(error, "code");
+	const char *message = json_string(error, "message");
+
+	if (message == NULL)
+		message = json_string(envelope, "message");
+	cJSON *reply =
+	    reply_error(code ? code : fallback_code,
+	                message ? message : "The bridge gave no reason.");
+	cJSON *ours = json_get(reply, "error");
+	if (cJSON_IsObject(json_get(error, "details")))
+		json_copy(ours, error, "details");
+	clip_member(ours, "message", MESSAGE_ROOM);
+	cJSON *details = reply_details(reply);
+	if (clip_member(details, "traceback", TRACEBACK_ROOM))
+		json_set_bool(details, "traceback_truncated", true);
+	if (json_get(details, "action") == NULL)
+		json_set_string(details, "action", action);
+	return reply;
+}
+
+cJSON *
+live_end(struct live *live, cJSON *reply)
+{
+	if (live->app->settings.hide_details)
+		cJSON_DeleteItemFromObjectCaseSensitive(
+		    json_get(reply, "error"), "details");
+	if (reply != NULL && live->bridge != NULL && live->failure.code == NULL)
+		console_deliver(live, reply);
+	cJSON_Delete(live->bridge);
+	return reply;
+}

@@ -1,0 +1,37 @@
+/* One call of a tool that deals with a live YADE. */
+#ifndef MCP_YADE_LIVE_H
+#define MCP_YADE_LIVE_H
+
+#include "mcp/core/tool.h"
+#include "mcp/yade/app.h"
+
+struct live {
+	struct app *app;
+	struct mcp_call *call;
+	cJSON *bridge;        /* as in attach.h; null if there is none */
+	struct error failure; /* why not, or why the last request failed */
+};
+
+void live_begin(struct live *live, struct mcp_call *call);
+
+/*
+ * Sends a command, and takes `body` over. Returns the bridge's envelope, in
+ * which `ok` is always set; or null, with the cause in `failure`.
+ */
+cJSON *live_send(struct live *live, const char *command, cJSON *body,
+                 double seconds);
+
+/* Whether the last request got no reply from a bridge that may yet live. */
+bool live_stalled(const struct live *live);
+
+/* The reply for when there is no bridge, or live_send() has failed. */
+cJSON *live_unavailable(const struct live *live, const char *task_id);
+
+/* A reply with the error of a bridge's envelope, and advice on what to do. */
+cJSON *live_error(const cJSON *envelope, const char *fallback_code,
+                  const char *action);
+
+/* Adds what the user has typed to the reply, ends the call and returns it. */
+cJSON *live_end(struct live *live, cJSON *reply);
+
+#endif

@@ -1,0 +1,27 @@
+"""make bench: prints one table. Arguments pick measures by a part of their name."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import live, search
+
+MEASURES = [search.query_time, live.round_trip, live.overhead, live.log_tail]
+
+
+def main(wanted):
+    print("| Measure | Ours | Against | Ratio | Target |\n|-|-|-|-|-|")
+    missed = 0
+    for measure in MEASURES:
+        if wanted and not any(word in measure.__name__ for word in wanted):
+            continue
+        with tempfile.TemporaryDirectory() as directory:
+            os.environ["HOME"] = directory
+            for row in measure(Path(directory)):
+                print(row, flush=True)
+                missed += not row.met
+    return 1 if missed else 0
+
+
+sys.exit(main(sys.argv[1:]))
