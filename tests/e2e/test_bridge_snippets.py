@@ -20,7 +20,7 @@ def yade(shared_yade):
         ("x = 2\nx + 1", 3),
         ("result = 7\nprint(1)", 7),
         ("result = 7\n0", 0),
-        ("", None),
+        ("pass", None),
         (
             "[float(x) for x in ('nan', 'inf', '-inf')]",
             ["NaN", "Infinity", "-Infinity"],
@@ -49,6 +49,9 @@ def test_value(yade, code, value):
 def test_result_counts_only_for_the_snippet_that_set_it(yade):
     assert yade.value("result = 7") == 7
     assert yade.value("result = 7") == 7
+    assert yade.value("def f():\n global result\n result = 7\nf()") == 7
+    assert yade.value("result = 7; print(result); quit()") == 7
+    assert yade.value("if not O: result = 1") is None
     assert yade.value("y = result") is None
     assert yade.value("if y == 0: result = 1") is None
 

@@ -54,7 +54,7 @@ class Hold:
         self.failure: RuntimeError | None = None  # of the last run, until raised
         self.owner_ran = False  # the owner started the present run
         self.interrupted_run = False  # this hold found a run going
-        self.on_change: Callable[[bool], None] = lambda held: None
+        self.gate_steps: Callable[[bool], None] = lambda shut: None
         self._turn = threading.Lock()
         self._wanted = False  # the run is going, as far as its user knows
         self._suspended = False  # it is natively paused on our account
@@ -73,7 +73,7 @@ class Hold:
         with self.mutex:
             self.held = True
             self.owner_ran = False
-            self.on_change(True)
+            self.gate_steps(True)
             self.interrupted_run = self.running()
         if self.park(give_up):
             return True
@@ -84,7 +84,7 @@ class Hold:
         with self.mutex:
             self.held = False
             self.owner = None
-            self.on_change(False)
+            self.gate_steps(False)
             resumed = self._try_resume()
         self._turn.release()
         if not resumed:

@@ -169,14 +169,16 @@ def _step(hold: Hold) -> object:
             _refuse_during_task(hold, "step")
         if hold.interrupted_run and hold.running():
             raise RuntimeError("O.step() needs a stopped run: call O.pause() first.")
+        if hold.owner == get_ident():
+            hold.gate_steps(False)  # the snippet steps a scene that is its own
         caller = sys._getframe(1)
         eval(call, caller.f_globals, caller.f_locals)
 
     step: Any = functools.partial(native)
     attributes = {"__doc__": native.__doc__, "__name__": "step"}
-    hold.on_change = lambda held: step.__setstate__(
-        (gated if held else native, (), None, attributes)
+    hold.gate_steps = lambda shut: step.__setstate__(
+        (gated if shut else native, (), None, attributes)
     )
-    hold.on_change(False)
+    hold.gate_steps(False)
     as_method = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object)
     return as_method(("PyInstanceMethod_New", ctypes.pythonapi))(step)

@@ -17,7 +17,7 @@ def _home(module: object) -> str | None:
     attributes = getattr(module, "__dict__", {})
     try:
         places = list(attributes.get("__path__") or [attributes["__file__"]])
-        return os.path.dirname(os.path.abspath(places[0]))
+        return os.path.dirname(os.path.abspath(str(places[0])))
     except (KeyError, IndexError, TypeError):
         return None
 

@@ -167,7 +167,8 @@ class Snippets:
     ) -> dict[str, Any]:
         hold, number = self._hold, next(self._numbers)
         linecache.cache.pop(f"<snippet {number - _SOURCES_KEPT}>", None)
-        program = Program(code, f"<snippet {number}>", self._namespace)
+        beside_task = hold.task_thread is not None
+        program = Program(code, f"<snippet {number}>", self._namespace, beside_task)
         capture = output.Capture(os.path.join(self._directory, f"snippet-{number}.log"))
         snippet = _Snippet(program, capture, hold, self._hooks)
         snippet.notes += self._news()
@@ -175,14 +176,14 @@ class Snippets:
         method = None
         with contextlib.ExitStack() as stack:
             # A script that is busy meanwhile must not lose output to the snippet.
-            if hold.task_thread is None or hold.task_thread in hold.waiting:
+            if not beside_task or hold.task_thread in hold.waiting:
                 stack.enter_context(output.capture_process(capture))
             self._dispatch(snippet, deadline)
             while not snippet.done.wait(min(max(deadline - time.monotonic(), 0), 0.1)):
                 if time.monotonic() >= deadline or client_gone():
                     method = self._abort(snippet)
                     break
-        if hold.task_thread is not None and program.names_result:
+        if beside_task and program.names_result:
             # While a task runs, the variable is the task's.
             if program.earlier_result is UNSET:
                 self._namespace.pop("result", None)
@@ -231,6 +232,7 @@ class Snippets:
             return "not_started"
         # With the gate shut, a loop of O.step() stops outside its PyRunners.
         owner, hold.owner = hold.owner, None
+        hold.gate_steps(True)
         had_run = hold.owner_ran and hold.running()
         hold.park(after(_GRACE))
         with hold.mutex:

@@ -91,9 +91,9 @@ class _Execution:
         try:
             with self._hold.mutex:  # until task_thread is set
                 pass
-            with output.restoring_streams(), output.capture_thread(self._log):  # noqa: SIM117
-                with self._hooks():
-                    self._error = self.job.run(self._script)
+            capturing = output.capture_thread(self._log)
+            with output.restoring_streams(), capturing, self._hooks():
+                self._error = self.job.run(self._script)
         finally:
             self._returned.set()
 
