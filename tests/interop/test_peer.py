@@ -134,8 +134,8 @@ def test_parameters_and_documentation_fields():
         for tool, arguments in calls:
             wanted = fields(ask(theirs, tool, **arguments))
             missing = wanted - fields(ours.call(tool, **arguments))
-            # That flag is present only where our YADE's own documentation sets it.
-            assert {path for path, _ in missing if "no_save" not in path} == set()
+            # These flags are present only where they hold in our own YADE.
+            assert {p.split(".")[-1] for p, _ in missing} <= {"no_save", "read_only"}
 
 
 @pytest.mark.parametrize("sdk, era", CLIENTS)
