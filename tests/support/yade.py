@@ -10,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 import urllib.parse
 from pathlib import Path
 
@@ -66,6 +67,15 @@ def discovered(home):
     """The contents of the discovery files under a HOME."""
     directory = Path(home, ".local/state/yade-mcp/bridges")
     return [json.loads(path.read_text()) for path in directory.glob("*.json")]
+
+
+def eventually(condition):
+    """The first true value of a condition that no event announces."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
 
 
 def _strict(constant):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import os
 import stat
-import time
 from typing import Any, Callable, NamedTuple
 
 from . import archive
@@ -107,15 +106,6 @@ class Commands:
         code = request.text("code")
         timeout_ms = request.number("timeout_ms", 10_000, 1, 86_400_000)
         deadline = request.arrival + timeout_ms / 1000
-        if time.monotonic() >= deadline:
-            raise Refusal(
-                "timeout",
-                "The time ran out while YADE was busy. The code did not run, and "
-                "never will.",
-                "Send it again, with a longer timeout if YADE is still busy.",
-                reason="YADE was in a call that lets no other Python run.",
-                method="not_started",
-            )
         return self._runtime.execute_code(code, deadline, request.client_gone)
 
     def execute_task(self, request: Request) -> Reply:

@@ -83,12 +83,10 @@ def _select(
 ) -> tuple[int, list[int]]:
     """How many lines there are, and where those of the page start."""
     if needle:
-        total = 0
-        newest: collections.deque[int] = collections.deque(maxlen=skip + limit)
-        for start in _starts_matching(fd, size, needle):
-            total += 1
-            newest.append(start)
-        backwards: Iterator[int] = reversed(newest)
+        matches = enumerate(_starts_matching(fd, size, needle), 1)
+        newest = collections.deque(matches, maxlen=skip + limit)
+        total = newest[-1][0] if newest else 0
+        backwards: Iterator[int] = (start for _, start in reversed(newest))
     else:
         total = count(fd, _read_count(count_path), size)[1]
         total += size > 0 and os.pread(fd, 1, size - 1) != b"\n"

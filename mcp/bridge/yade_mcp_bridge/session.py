@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import functools
 import logging
 import os
 import socket
 import sys
 import time
-from typing import Any
+from typing import Any, Callable
 
 from . import console, files, gui
 from .admission import Admission
@@ -30,6 +31,22 @@ log = logging.getLogger("yade_mcp_bridge")
 
 def _url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _at_exit(handler: Callable[[], None]) -> None:
+    """The launcher leaves by O.exitNoBacktrace(), which skips atexit."""
+    omega = sys.modules["yade.wrapper"].Omega
+    native = omega.exitNoBacktrace
+
+    @functools.wraps(native)
+    def exit_no_backtrace(*args: Any, **options: Any) -> None:
+        try:
+            handler()
+        finally:
+            native(*args, **options)
+
+    omega.exitNoBacktrace = exit_no_backtrace
+    atexit.register(handler)
 
 
 class _LogFile(logging.Handler):
@@ -59,12 +76,15 @@ class Session:
                 "call start() without a mode."
             )
         events = Events()
+        self._pid: int | None = None  # of the process that serves, while it does
         with contextlib.ExitStack() as undo:
             listener = undo.enter_context(listen(host, port))
             address, number = listener.getsockname()[:2]
             admission = Admission(token, host, address)
             self._open_history(events, None if admission.on_loopback else token)
             undo.callback(self._history.abandon)
+            # First, so that the runtime's guard against exits lies on top.
+            _at_exit(self._close)
             self._runtime = Runtime(self._history, on_main_thread)
             undo.pop_all()
         self.url = _url(host.strip("[]") or address, number)
@@ -76,9 +96,8 @@ class Session:
         routes = Routes(Commands(self._history, self._runtime, transcript), health)
         console.attach(self._runtime.namespace, transcript)
         self._server = Server(listener, admission, routes, events)
-        self._pid = os.getpid()
         self._announce(facts)
-        atexit.register(self._close)
+        self._pid = os.getpid()
         log.info("session %s is on %s", self._history.session, self.url)
 
     def _open_history(self, events: Events, token: str | None) -> None:
@@ -145,6 +164,7 @@ class Session:
     def _close(self) -> None:
         if os.getpid() != self._pid:
             return  # a forked child inherits the exit handlers
+        self._pid = None
         self._server.close()
         try:
             self._runtime.shutdown()
