@@ -1,53 +1,92 @@
-/* Reading /proc/net/tcp. */
+/*
+ * Asking the kernel about sockets, through sock_diag(7). /proc/net/tcp has the
+ * same facts, but takes 10 ms to read.
+ */
 #include "common/sockets.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/strlist.h"
+typedef void visitor(const struct inet_diag_msg *socket, void *context);
 
-enum column {
-	LOCAL = 1,
-	STATE = 3,
-	USER = 7
-};
+/* Visits the answers in one datagram; false once there are no more. */
+static bool
+receive(int fd, visitor *visit, void *context)
+{
+	_Alignas(struct nlmsghdr) char bytes[16384];
+	ssize_t left = recv(fd, bytes, sizeof(bytes), 0);
+	bool more = false;
 
-#define STATE_LISTEN "0A"
+	for (struct nlmsghdr *message = (struct nlmsghdr *)bytes;
+	     left > 0 && NLMSG_OK(message, (size_t)left);
+	     message = NLMSG_NEXT(message, left)) {
+		if (message->nlmsg_type != SOCK_DIAG_BY_FAMILY)
+			return false;
+		visit(NLMSG_DATA(message), context);
+		more = message->nlmsg_flags & NLM_F_MULTI;
+	}
+	return more;
+}
 
 static void
-count_listeners(const char *table, unsigned port, int *ours, int *others)
+ask(const struct inet_diag_req_v2 *question, unsigned short flags,
+    visitor *visit, void *context)
 {
-	FILE *stream = fopen(table, "re");
-	char line[512];
+	struct {
+		struct nlmsghdr header;
+		struct inet_diag_req_v2 question;
+	} request = {
+		{ .nlmsg_len = sizeof(request),
+		  .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+		  .nlmsg_flags = NLM_F_REQUEST | flags },
+		*question,
+	};
+	int fd =
+	    socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
 
-	while (stream != NULL && fgets(line, sizeof(line), stream) != NULL) {
-		struct strlist columns = { 0 };
+	if (fd < 0)
+		return;
+	if (send(fd, &request, sizeof(request), 0) == sizeof(request))
+		while (receive(fd, visit, context))
+			continue;
+	close(fd);
+}
 
-		strlist_split(&columns, line, " ");
-		const char *colon = columns.count > USER
-		                        ? strchr(columns.items[LOCAL], ':')
-		                        : NULL;
-		if (colon != NULL && strtoul(colon + 1, NULL, 16) == port &&
-		    strcmp(columns.items[STATE], STATE_LISTEN) == 0) {
-			unsigned long user =
-			    strtoul(columns.items[USER], NULL, 10);
+struct listeners {
+	unsigned port;
+	int trusted, others;
+};
 
-			++*(user == 0 || user == geteuid() ? ours : others);
-		}
-		strlist_release(&columns);
-	}
-	if (stream != NULL)
-		fclose(stream);
+static void
+count_listener(const struct inet_diag_msg *socket, void *context)
+{
+	struct listeners *listeners = context;
+
+	if (ntohs(socket->id.idiag_sport) != listeners->port)
+		return;
+	if (socket->idiag_uid == 0 || socket->idiag_uid == geteuid())
+		listeners->trusted++;
+	else
+		listeners->others++;
 }
 
 bool
 sockets_trusted_listener(unsigned port)
 {
-	int ours = 0, others = 0;
+	struct listeners listeners = { .port = port };
+	struct inet_diag_req_v2 question = {
+		.sdiag_family = AF_INET,
+		.sdiag_protocol = IPPROTO_TCP,
+		.idiag_states = 1 << TCP_LISTEN,
+	};
 
-	count_listeners("/proc/net/tcp", port, &ours, &others);
-	count_listeners("/proc/net/tcp6", port, &ours, &others);
-	return ours > 0 && others == 0;
+	ask(&question, NLM_F_DUMP, count_listener, &listeners);
+	question.sdiag_family = AF_INET6;
+	ask(&question, NLM_F_DUMP, count_listener, &listeners);
+	return listeners.trusted > 0 && listeners.others == 0;
 }

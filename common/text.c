@@ -61,6 +61,25 @@ text_lower(char *text)
 }
 
 char *
+text_drop_colours(char *text)
+{
+	char *out = text;
+
+	for (const char *p = text; *p != '\0';) {
+		if (p[0] == '\033' && p[1] == '[') {
+			const char *end = p + 2 + strspn(p + 2, "0123456789;?");
+			if (is_alpha(*end)) {
+				p = end + 1;
+				continue;
+			}
+		}
+		*out++ = *p++;
+	}
+	*out = '\0';
+	return text;
+}
+
+char *
 text_shorten(const char *text, size_t limit)
 {
 	struct buf line = { 0 };

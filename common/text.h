@@ -67,6 +67,7 @@ size_t text_ident_length(const char *text);
 /* These change `text` in place and return it. */
 char *text_trim(char *text);
 char *text_lower(char *text);
+char *text_drop_colours(char *text); /* and other CSI escape sequences */
 
 /*
  * One line of at most `limit` bytes (4 or more): white space is folded, and

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/text.h"
 #include "common/utf8.h"
 
 #define CHUNK 65536
@@ -97,7 +98,7 @@ add_line(const struct reader *reader, off_t start, off_t end,
 	add_bytes(reader, start, end, &line);
 	if (line.length > 0 && line.data[line.length - 1] == '\r')
 		buf_truncate(&line, line.length - 1);
-	strlist_take(&page->lines, buf_detach(&line));
+	strlist_take(&page->lines, text_drop_colours(buf_detach(&line)));
 }
 
 /* Where the last line ends: a final newline begins no other. */

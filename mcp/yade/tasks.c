@@ -135,7 +135,8 @@ split_output(const cJSON *task, const struct log_request *request,
 		const char *newline = memrchr(text, '\n', end);
 		size_t start = newline ? (size_t)(newline - text) + 1 : 0;
 
-		strlist_take(&page->lines, xstrndup(text + start, end - start));
+		strlist_take(&page->lines, text_drop_colours(xstrndup(
+		                               text + start, end - start)));
 		if (start == 0)
 			break;
 		end = start - 1;

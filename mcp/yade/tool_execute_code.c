@@ -36,8 +36,10 @@ fill_data(cJSON *reply, const cJSON *from)
 		room -=
 		    (size_t)fmin((double)json_size(json_get(data, "result")),
 		                 (double)room - 200);
-	if (printed)
+	if (printed) {
 		json_set_string(data, "output", output);
+		text_drop_colours(json_get(data, "output")->valuestring);
+	}
 	if (clip_member(data, "output", room))
 		json_set_bool(data, "output_truncated", true);
 }
