@@ -9,17 +9,23 @@
 
 #include "common/file.h"
 #include "common/path.h"
+#include "indexer/dispatch.h"
+#include "indexer/documents.h"
+#include "indexer/examples.h"
 #include "indexer/family.h"
 #include "indexer/introspect.h"
+#include "indexer/manual.h"
+#include "indexer/notes.h"
 #include "indexer/store.h"
 #include "indexer/tree.h"
 #include "indexer/usage.h"
 
 /* Everything that goes into the index. */
 struct sources {
-	struct records categories, names;
+	struct records categories, names, functors;
 	struct model model;
-	struct examples examples;
+	struct records notes, thesaurus;
+	size_t example_count;
 };
 
 /* Fails now, rather than after all the work. */
@@ -51,8 +57,13 @@ read_corpus(const char *directory, struct sources *sources, struct error *error)
 {
 	static const char *const name_fields[] = { "names", NULL };
 
+	if (corpus_read(directory, "functors.txt", dispatch_fields,
+	                &sources->functors, error) != 0)
+		return -1;
 	if (corpus_read(directory, "categories.txt", tree_fields,
-	                &sources->categories, error) != 0)
+	                &sources->categories, error) != 0 ||
+ corpus_read(directory, "thesaurus.txt", thesaurus_fields, &sources->thesaurus, error) != 0 ||
+ notes_read(directory, &sources->notes, error) != 0)
 		return -1;
 	return corpus_read(directory, "names.txt", name_fields, &sources->names,
 	                   error);
@@ -73,21 +84,59 @@ add_names(struct model *model, const struct records *records)
 	}
 }
 
-static void
-read_examples(const struct build *build, struct sources *sources)
+/* The directory that was named, else the one installed with this YADE. */
+static char *
+find_documents(const struct model *model, const char *named, const char *name)
 {
-	char *directory =
-	    build->examples
-	        ? xstrdup(build->examples)
-	        : examples_find_documents(&sources->model, "examples");
+	const char *suffixes[] = { model->yade_suffix ? model->yade_suffix : "", "" };
 
-	if (directory != NULL)
-		examples_read(directory, &sources->examples);
-	if (sources->examples.count == 0)
-		build->notice(
-		    "found no example scripts, so a search cannot favour "
-		    "what is most used; name their directory with --examples");
-	free(directory);
+	for (size_t i = 0; !named && model->yade_prefix && i < COUNT(suffixes); i++) {
+		char *path = xasprintf("%s/share/doc/yade%s/%s", model->yade_prefix, suffixes[i], name);
+
+		if (file_is_directory(path))
+			return path;
+		free(path);
+	}
+	return xstrdup(named ? named : "");
+}
+
+/* In this order, so that each scope of a search is one run of entries. */
+static void
+read_documents(const struct build *build, struct sources *sources)
+{
+	char *manual = find_documents(&sources->model, build->manual, "html");
+	char *examples = find_documents(&sources->model, build->examples, "examples");
+
+	build->progress("reading the manual and the examples", 0, 0);
+	if (manual_read(manual, &sources->model) == 0)
+		build->notice("found no HTML manual, so it is left out; install "
+		              "yade-doc, or name its directory with --manual");
+	sources->example_count = examples_read(examples, &sources->model);
+	if (sources->example_count == 0)
+		build->notice("found no example scripts, so they are left out and a "
+		              "search cannot favour what is most used; name their "
+		              "directory with --examples");
+	free(examples);
+	free(manual);
+}
+
+static size_t
+count_kind(const struct model *model, enum yadeapi_kind kind)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < model->symbol_count; i++)
+		count += model->symbols[i].kind == kind;
+	return count;
+}
+
+static void
+store_count(struct writer *writer, const char *key, size_t count)
+{
+	char *text = xasprintf("%zu", count);
+
+	store_meta(writer, key, count ? text : NULL);
+	free(text);
 }
 
 static int
@@ -103,26 +152,23 @@ write_index(const struct build *build, struct sources *sources,
 	graph_init(&graph, &sources->model);
 	tree_build(&graph, &sources->categories);
 	family_assign(&graph);
-	usage_weigh(&graph, &sources->examples);
+	notes_apply(&graph, &sources->notes);
+	documents_link(&graph);
+	usage_weigh(&graph, sources->example_count);
+	documents_weigh(&graph, &sources->categories);
 
 	build->progress("writing", 0, 0);
 	store_meta(writer, "launcher", build->launcher.path);
+	store_count(writer, "sections", count_kind(&sources->model, YADEAPI_SECTION));
+	store_count(writer, "examples", sources->example_count);
 	store_entries(writer, &graph);
+	store_dispatch(writer, &graph, &sources->functors);
 	store_search(writer, &graph);
+	store_thesaurus(writer, &sources->thesaurus);
 	int status = writer_save(writer, build->output, error);
 	writer_free(writer);
 	graph_release(&graph);
 	return status;
-}
-
-static size_t
-count_kind(const struct model *model, enum yadeapi_kind kind)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < model->symbol_count; i++)
-		count += model->symbols[i].kind == kind;
-	return count;
 }
 
 static char *
@@ -130,12 +176,12 @@ describe(const struct build *build, const struct model *model)
 {
 	return xasprintf(
 	    "Indexed YADE %s into %s: %zu classes, %zu attributes, "
-	    "%zu methods, %zu functions.",
+	    "%zu methods, %zu functions; %zu sections of the manual, %zu examples.",
 	    model->yade_version, build->output,
 	    count_kind(model, YADEAPI_CLASS),
 	    count_kind(model, YADEAPI_ATTRIBUTE),
 	    count_kind(model, YADEAPI_METHOD),
-	    count_kind(model, YADEAPI_FUNCTION));
+	    count_kind(model, YADEAPI_FUNCTION), count_kind(model, YADEAPI_SECTION), count_kind(model, YADEAPI_EXAMPLE));
 }
 
 int
@@ -156,14 +202,16 @@ build_index(const struct build *build, char **report, struct error *error)
 		build->notice(message);
 		free(message);
 	}
-	read_examples(build, &sources);
+	read_documents(build, &sources);
 	status = write_index(build, &sources, error);
 	if (status == 0)
 		*report = describe(build, &sources.model);
 out:
-	examples_release(&sources.examples);
+	records_release(&sources.thesaurus);
+	records_release(&sources.notes);
 	model_release(&sources.model);
 	records_release(&sources.names);
+	records_release(&sources.functors);
 	records_release(&sources.categories);
 	return status;
 }

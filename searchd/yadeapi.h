@@ -27,8 +27,12 @@ enum yadeapi_kind {
 	YADEAPI_ATTRIBUTE,
 	YADEAPI_METHOD,
 	YADEAPI_FUNCTION,
-	YADEAPI_CONSTANT
+	YADEAPI_CONSTANT,
+	YADEAPI_SECTION, /* of the manual */
+	YADEAPI_EXAMPLE  /* a script */
 };
+
+enum yadeapi_scope { YADEAPI_API, YADEAPI_MANUAL, YADEAPI_EXAMPLES };
 
 enum yadeapi_flag {
 	YADEAPI_NO_SAVE = 1,    /* O.save() leaves it out */
@@ -64,10 +68,15 @@ struct yadeapi_entry {
 	int method_count;     /* the same; of a module, its functions */
 	int descendant_count; /* classes below it in the tree */
 	double score;         /* of a hit; comparable within one search */
-	/* Of a hit: other classes with a member like it, which it stands for.
-	 */
+	/* Of a hit: the other classes that have a member just like it. */
 	char **also_in;
 	size_t also_in_count;
+	char *note;     /* what it is for, in plain words */
+	char *keywords; /* phrases that people know it by, apart by "; " */
+	char *pitfalls; /* one a line */
+	/* Of an example on a symbol's page: the line that uses the symbol. */
+	int line;
+	char *line_text;
 };
 
 struct yadeapi_list {
@@ -79,11 +88,14 @@ struct yadeapi_query {
 	const char *text; /* plain words or names; there is no syntax */
 	size_t limit;     /* 0 for 10 */
 	enum yadeapi_kind kind;
+	enum yadeapi_scope scope;
 };
 
 struct yadeapi_hits {
 	struct yadeapi_list list; /* best first */
 	char *corrected;          /* the text as it was read, if it had typos */
+	/* For the scope YADEAPI_API: the best few sections and examples. */
+	struct yadeapi_list related;
 };
 
 struct yadeapi_page {
@@ -93,6 +105,8 @@ struct yadeapi_page {
 	struct yadeapi_list subclasses; /* the direct ones */
 	struct yadeapi_list see_also;
 	struct yadeapi_list suggestions; /* after a miss: the nearest paths */
+	struct yadeapi_list sections; /* of the manual, that explain it */
+	struct yadeapi_list examples; /* that use it */
 };
 
 struct yadeapi;
@@ -120,6 +134,45 @@ void yadeapi_page_free(struct yadeapi_page *page);
 
 /* "class", "attribute" and so on. */
 const char *yadeapi_kind_name(enum yadeapi_kind kind);
+
+/* Names of classes, in any case. A list is null, or ends with null. */
+struct yadeapi_functor_query {
+	const char *const *shapes;
+	const char *const *materials; /* FrictMat if there are none */
+	const char *law; /* a Law2 or part of its name; null for the usual */
+	const char *const *names; /* more of all three, in any order */
+};
+
+struct yadeapi_pair {
+	char *classes[2]; /* the second is null for a Bo1 */
+	char *functor;
+	char *makes;  /* the IGeom or IPhys of an Ig2 or Ip2 */
+	char *reason; /* why it is unsupported */
+};
+
+struct yadeapi_pairs {
+	struct yadeapi_pair **pairs;
+	size_t count;
+};
+
+struct yadeapi_functors {
+	struct yadeapi_pairs bo1, ig2, ip2, law2;
+	struct yadeapi_pairs unsupported; /* YADE has no functor for these */
+	struct yadeapi_pairs not_needed;  /* nor for these: Wall with Wall */
+	char *code;                       /* O.engines = [...] */
+	char *law;                        /* the main one in the code */
+	char **other_laws;
+	size_t other_law_count;
+	char **warnings;
+	size_t warning_count;
+};
+
+/* The functors that bodies of some shapes and materials need. */
+int yadeapi_functors(struct yadeapi *api,
+                     const struct yadeapi_functor_query *query,
+                     struct yadeapi_functors **functors,
+                     struct yadeapi_error *error);
+void yadeapi_functors_free(struct yadeapi_functors *functors);
 
 #ifdef __cplusplus
 }

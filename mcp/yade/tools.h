@@ -7,6 +7,7 @@
 
 extern const struct mcp_tool tool_browse_api;
 extern const struct mcp_tool tool_query_api;
+extern const struct mcp_tool tool_find_functors;
 extern const struct mcp_tool tool_execute_code;
 extern const struct mcp_tool tool_execute_task;
 extern const struct mcp_tool tool_check_task_status;

@@ -22,12 +22,15 @@ enum {
 static const char usage[] =
     "Usage: yade-api-search [OPTION]... WORDS...\n"
     "       yade-api-search [OPTION]... --browse [PATH]\n"
+    "       yade-api-search [OPTION]... --functors NAME...\n"
     "Search or browse the API of YADE. No YADE needs to be running.\n"
     "\n"
     "  -b, --browse     show the page of PATH, or the top of the tree\n"
+    "  -f, --functors   print the engines for some shapes, materials and law\n"
     "  -n, --limit N    show N hits (default 10)\n"
     "  -k, --kind KIND  only class, attribute, method, function, module or\n"
     "                   constant\n"
+    "  -s, --scope WHAT search the api (default), the manual or the examples\n"
     "      --offset N   skip N hits, or N items of a page in JSON\n"
     "  -j, --json       print what the MCP tools reply\n"
     "      --db FILE    the index to read (default: $YADE_API_DB, else the\n"
@@ -53,6 +56,7 @@ read_option(int option, struct request *request)
 {
 	switch (option) {
 	case 'b':
+	case 'f':
 		request->mode = option;
 		if (optarg != NULL)
 			buf_join(&request->text, " ", optarg);
@@ -67,6 +71,11 @@ read_option(int option, struct request *request)
 			    "--kind takes class, attribute, method, function, "
 			    "module or constant, not \"%s\"",
 			    optarg);
+		break;
+	case 's':
+		if (view_scope(optarg) < 0)
+			cli_misuse("--scope takes api, manual or examples, not \"%s\"", optarg);
+		request->query.scope = view_scope(optarg);
 		break;
 	case 'o':
 		request->offset =
@@ -88,8 +97,10 @@ read_request(int argc, char **argv, struct request *request)
 {
 	static const struct option options[] = {
 		{ "browse", optional_argument, NULL, 'b' },
+		{ "functors", optional_argument, NULL, 'f' },
 		{ "limit", required_argument, NULL, 'n' },
 		{ "kind", required_argument, NULL, 'k' },
+		{ "scope", required_argument, NULL, 's' },
 		{ "offset", required_argument, NULL, 'o' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "db", required_argument, NULL, 'd' },
@@ -99,7 +110,7 @@ read_request(int argc, char **argv, struct request *request)
 	};
 
 	for (int c;
-	     (c = getopt_long(argc, argv, "bn:k:jhv", options, NULL)) != -1;)
+	     (c = getopt_long(argc, argv, "bfn:k:s:jhv", options, NULL)) != -1;)
 		read_option(c, request);
 	for (int i = optind; i < argc; i++)
 		buf_join(&request->text, " ", argv[i]);
@@ -159,6 +170,8 @@ search(struct yadeapi *api, const struct request *request,
 	screen_mark(screen, query.text);
 	screen_mark(screen, hits->corrected ? hits->corrected : "");
 	print_hits(screen, &hits->list, request->offset);
+	if (request->offset == 0)
+		print_documents(screen, "Related", &hits->related);
 	if (status == NOT_FOUND)
 		cli_warn("nothing matches; try other words, or --browse");
 	yadeapi_hits_free(hits);
@@ -184,6 +197,32 @@ browse(struct yadeapi *api, const struct request *request,
 	return status;
 }
 
+static int
+functors(struct yadeapi *api, const struct request *request,
+         struct screen *screen)
+{
+	struct yadeapi_functors *found = NULL;
+	struct yadeapi_error error;
+	struct strlist names = { 0 };
+	int status = FOUND;
+
+	strlist_split(&names, request->query.text, "," TEXT_SPACE);
+	*PUSH(names.items, names.count) = NULL;
+
+	struct yadeapi_functor_query query = {
+		.names = (const char *const *)names.items,
+	};
+	if (request->json)
+		status = print_reply(view_functors(api, &query));
+	else if (yadeapi_functors(api, &query, &found, &error) != 0)
+		status = fail(request, &error);
+	else
+		print_functors(screen, found);
+	yadeapi_functors_free(found);
+	strlist_release(&names);
+	return status;
+}
+
 int
 main(int argc, char **argv)
 {
@@ -197,7 +236,7 @@ main(int argc, char **argv)
 		return fail(&request, &error);
 	screen_init(&screen);
 	int status =
-	    (request.mode == 'b' ? browse : search)(api, &request, &screen);
+	    (request.mode == 'f' ? functors : request.mode == 'b' ? browse : search)(api, &request, &screen);
 	screen_release(&screen);
 	yadeapi_close(api);
 	return cli_finish(status);

@@ -7,6 +7,10 @@
 
 void print_hits(struct screen *screen, const struct yadeapi_list *list,
                 size_t offset);
+void print_documents(struct screen *screen, const char *heading,
+                     const struct yadeapi_list *list);
 void print_page(struct screen *screen, const struct yadeapi_page *page);
+void print_functors(struct screen *screen,
+                    const struct yadeapi_functors *functors);
 
 #endif
