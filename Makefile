@@ -23,7 +23,8 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@ $^
 
 libs = $(shell $(PKG_CONFIG) --libs $(1))
 system_includes = $(patsubst -I%,-isystem %,$(1))
-INDEXER_FLAGS = $(call system_includes,$(shell $(PYTHON)-config --includes))
+INDEXER_FLAGS = $(call system_includes,$(shell $(PYTHON)-config --includes) \
+	$(shell $(PKG_CONFIG) --cflags libxml-2.0))
 PYTHON_LIBS = $(shell $(PYTHON)-config --embed --ldflags)
 SEARCH_LIBS = $(call libs,sqlite3 libcjson) -lstemmer -lm
 
@@ -85,7 +86,7 @@ $(BUILD)/obj/%.a:
 $(BUILD)/bin/yade-api-index: $(BUILD)/obj/indexer/main.o $(INDEXER) \
 		$(SEARCHD) $(COMMON)
 	@mkdir -p $(@D)
-	$(LINK) $(PYTHON_LIBS) $(SEARCH_LIBS) \
+	$(LINK) $(PYTHON_LIBS) $(SEARCH_LIBS) $(call libs,libxml-2.0) \
 		-Wl,--export-dynamic-symbol=glutInit
 
 $(BUILD)/bin/yade-api-search: $(call objects,searchd/cli/*.c) $(SEARCHD) \

@@ -196,6 +196,15 @@ json_parse_python(const char *bytes, size_t length, struct error *error)
 	return value;
 }
 
+static bool
+has_spelling(const cJSON *value)
+{
+	for (const cJSON *child = value->child; child; child = child->next)
+		if (has_spelling(child))
+			return true;
+	return cJSON_IsNumber(value) && value->valuestring != NULL;
+}
+
 /* Turns the numbers that have a spelling into raw text. */
 static void
 use_spellings(cJSON *value)
@@ -210,11 +219,12 @@ use_spellings(cJSON *value)
 char *
 json_print(const cJSON *value)
 {
-	cJSON *copy = xcheck(cJSON_Duplicate(value, true));
+	cJSON *copy =
+	    has_spelling(value) ? xcheck(cJSON_Duplicate(value, true)) : NULL;
 	struct buf out = { 0 };
 
 	use_spellings(copy);
-	char *text = xcheck(cJSON_PrintUnformatted(copy));
+	char *text = xcheck(cJSON_PrintUnformatted(copy ? copy : value));
 	cJSON_Delete(copy);
 	if (utf8_valid(text))
 		return text;

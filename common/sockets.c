@@ -9,6 +9,7 @@
 #include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -57,6 +58,15 @@ ask(const struct inet_diag_req_v2 *question, unsigned short flags,
 	close(fd);
 }
 
+static bool
+is_loopback(const struct inet_diag_msg *socket)
+{
+	if (socket->idiag_family == AF_INET)
+		return ntohl(socket->id.idiag_src[0]) >> 24 == IN_LOOPBACKNET;
+	return memcmp(socket->id.idiag_src, &in6addr_loopback,
+	              sizeof(in6addr_loopback)) == 0;
+}
+
 struct listeners {
 	unsigned port;
 	int trusted, others;
@@ -69,7 +79,8 @@ count_listener(const struct inet_diag_msg *socket, void *context)
 
 	if (ntohs(socket->id.idiag_sport) != listeners->port)
 		return;
-	if (socket->idiag_uid == 0 || socket->idiag_uid == geteuid())
+	if (is_loopback(socket) &&
+	    (socket->idiag_uid == 0 || socket->idiag_uid == geteuid()))
 		listeners->trusted++;
 	else
 		listeners->others++;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /*
- * Whether something listens on a port of this machine, and all that does
+ * Whether something listens on a port at loopback only, and all that does
  * belongs to this user or to root (as a container's forwarded port does).
  */
 bool sockets_trusted_listener(unsigned port);

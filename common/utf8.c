@@ -43,7 +43,10 @@ utf8_valid(const char *text)
 	uint32_t code;
 
 	for (size_t left = strlen(text), size; left > 0; left -= size) {
-		if ((size = utf8_decode(text, left, &code)) == 0)
+		size = (unsigned char)*text < 0x80
+		           ? 1
+		           : utf8_decode(text, left, &code);
+		if (size == 0)
 			return false;
 		text += size;
 	}

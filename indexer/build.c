@@ -62,8 +62,9 @@ read_corpus(const char *directory, struct sources *sources, struct error *error)
 		return -1;
 	if (corpus_read(directory, "categories.txt", tree_fields,
 	                &sources->categories, error) != 0 ||
- corpus_read(directory, "thesaurus.txt", thesaurus_fields, &sources->thesaurus, error) != 0 ||
- notes_read(directory, &sources->notes, error) != 0)
+	    corpus_read(directory, "thesaurus.txt", thesaurus_fields,
+	                &sources->thesaurus, error) != 0 ||
+	    notes_read(directory, &sources->notes, error) != 0)
 		return -1;
 	return corpus_read(directory, "names.txt", name_fields, &sources->names,
 	                   error);
@@ -88,10 +89,13 @@ add_names(struct model *model, const struct records *records)
 static char *
 find_documents(const struct model *model, const char *named, const char *name)
 {
-	const char *suffixes[] = { model->yade_suffix ? model->yade_suffix : "", "" };
+	const char *suffixes[] = { model->yade_suffix ? model->yade_suffix : "",
+		                   "" };
 
-	for (size_t i = 0; !named && model->yade_prefix && i < COUNT(suffixes); i++) {
-		char *path = xasprintf("%s/share/doc/yade%s/%s", model->yade_prefix, suffixes[i], name);
+	for (size_t i = 0; !named && model->yade_prefix && i < COUNT(suffixes);
+	     i++) {
+		char *path = xasprintf("%s/share/doc/yade%s/%s",
+		                       model->yade_prefix, suffixes[i], name);
 
 		if (file_is_directory(path))
 			return path;
@@ -105,17 +109,20 @@ static void
 read_documents(const struct build *build, struct sources *sources)
 {
 	char *manual = find_documents(&sources->model, build->manual, "html");
-	char *examples = find_documents(&sources->model, build->examples, "examples");
+	char *examples =
+	    find_documents(&sources->model, build->examples, "examples");
 
 	build->progress("reading the manual and the examples", 0, 0);
 	if (manual_read(manual, &sources->model) == 0)
-		build->notice("found no HTML manual, so it is left out; install "
-		              "yade-doc, or name its directory with --manual");
+		build->notice(
+		    "found no HTML manual, so it is left out; install "
+		    "yade-doc, or name its directory with --manual");
 	sources->example_count = examples_read(examples, &sources->model);
 	if (sources->example_count == 0)
-		build->notice("found no example scripts, so they are left out and a "
-		              "search cannot favour what is most used; name their "
-		              "directory with --examples");
+		build->notice(
+		    "found no example scripts, so they are left out and a "
+		    "search cannot favour what is most used; name their "
+		    "directory with --examples");
 	free(examples);
 	free(manual);
 }
@@ -159,7 +166,8 @@ write_index(const struct build *build, struct sources *sources,
 
 	build->progress("writing", 0, 0);
 	store_meta(writer, "launcher", build->launcher.path);
-	store_count(writer, "sections", count_kind(&sources->model, YADEAPI_SECTION));
+	store_count(writer, "sections",
+	            count_kind(&sources->model, YADEAPI_SECTION));
 	store_count(writer, "examples", sources->example_count);
 	store_entries(writer, &graph);
 	store_dispatch(writer, &graph, &sources->functors);
@@ -176,12 +184,15 @@ describe(const struct build *build, const struct model *model)
 {
 	return xasprintf(
 	    "Indexed YADE %s into %s: %zu classes, %zu attributes, "
-	    "%zu methods, %zu functions; %zu sections of the manual, %zu examples.",
+	    "%zu methods, %zu functions; %zu sections of the manual, %zu "
+	    "examples.",
 	    model->yade_version, build->output,
 	    count_kind(model, YADEAPI_CLASS),
 	    count_kind(model, YADEAPI_ATTRIBUTE),
 	    count_kind(model, YADEAPI_METHOD),
-	    count_kind(model, YADEAPI_FUNCTION), count_kind(model, YADEAPI_SECTION), count_kind(model, YADEAPI_EXAMPLE));
+	    count_kind(model, YADEAPI_FUNCTION),
+	    count_kind(model, YADEAPI_SECTION),
+	    count_kind(model, YADEAPI_EXAMPLE));
 }
 
 int

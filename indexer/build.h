@@ -9,7 +9,7 @@ struct build {
 	struct launcher launcher;
 	const char *output;
 	const char *corpus;
-	const char *examples; /* null to look beside YADE */
+	const char *manual, *examples; /* null to look beside YADE */
 	void (*progress)(const char *stage, size_t done, size_t total);
 	void (*notice)(const char *message);
 };

@@ -1,7 +1,8 @@
-/* Finding and reading the example scripts. */
+/* Reading the example scripts. Their ids are examples/DIRECTORY/NAME.py. */
 #include "indexer/examples.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/file.h"
 #include "common/text.h"
@@ -11,74 +12,131 @@
 #define SCRIPT_LIMIT (256 << 10)
 /* Also ends a loop of symbolic links. */
 #define DEEPEST 6
+#define OPENING_LINES 40
 
-char *
-examples_find_documents(const struct model *model, const char *name)
+static bool
+is_boilerplate(const char *line)
 {
-	const char *suffixes[] = { model->yade_suffix, "" };
+	static const char *const marks[] = {
+		"coding", "/usr/bin",      "copyright", "licen",
+		"©",      "(c)",           "@",         "_at_",
+		"author", "free software", "see file",
+	};
+	size_t letters = 0;
 
-	for (size_t i = 0; model->yade_prefix && i < COUNT(suffixes); i++) {
-		char *path =
-		    xasprintf("%s/share/doc/yade%s/%s", model->yade_prefix,
-		              suffixes[i] ? suffixes[i] : "", name);
-
-		if (file_is_directory(path))
-			return path;
-		free(path);
-	}
-	return NULL;
+	for (size_t i = 0; i < COUNT(marks); i++)
+		if (strcasestr(line, marks[i]) != NULL)
+			return true;
+	for (const char *p = line; *p != '\0'; p++)
+		letters += is_alpha(*p);
+	return letters < 4 || strchr(line, '=') != NULL ||
+	       strchr(line, ' ') == NULL;
 }
 
+/* The line without the marks and rules that frame a comment. */
 static void
-read_script(const char *path, const char *name, struct examples *examples)
+unframe(char *line)
+{
+	static const char frame[] = "#*\"'=-_ \t\r";
+	size_t start = strspn(line, frame), end = strlen(line);
+
+	while (end > start && strchr(frame, line[end - 1]) != NULL)
+		end--;
+	memmove(line, line + start, end - start);
+	line[end - start] = '\0';
+}
+
+char *
+examples_describe(const char *script)
+{
+	char *copy = xstrdup(script), *rest = copy, *line;
+	struct buf text = { 0 };
+	bool quoted = false;
+
+	for (int i = 0; i < OPENING_LINES && (line = strsep(&rest, "\n"));
+	     i++) {
+		bool prose =
+		    quoted || strchr("#\"'", text_trim(line)[0]) != NULL;
+
+		if (!prose && !text_starts(line, "from ") &&
+		    !text_starts(line, "import "))
+			break;
+		for (const char *p = line; (p = strpbrk(p, "\"'")) != NULL; p++)
+			if (p[1] == p[0] && p[2] == p[0] && line[0] != '#')
+				quoted = !quoted;
+		unframe(line);
+		if (prose && !is_boilerplate(line))
+			buf_join(&text, " ", line);
+		else if (text.length > 0)
+			break;
+	}
+	free(copy);
+	return buf_detach(&text);
+}
+
+static struct symbol *
+add(struct model *model, enum yadeapi_kind kind, const char *above,
+    const char *name)
+{
+	char *id = xasprintf("%s/%s", above, name);
+	struct symbol *symbol = model_add(model, kind, NULL, id);
+
+	symbol->title = xstrdup(name);
+	symbol->above = xstrdup(above);
+	free(id);
+	return symbol;
+}
+
+static size_t
+read_script(const char *path, const char *above, const char *name,
+            struct model *model)
 {
 	struct buf raw = { 0 }, text = { 0 };
 	struct error ignored;
+	bool read = file_read(path, SCRIPT_LIMIT, &raw, &ignored) == 0;
 
-	if (utf8_valid(name) &&
-	    file_read(path, SCRIPT_LIMIT, &raw, &ignored) == 0) {
+	if (read) {
 		utf8_repair(&text, buf_text(&raw), raw.length);
-		*PUSH(examples->items, examples->count) =
-		    (struct example){ xstrdup(name), buf_detach(&text) };
+		add(model, YADEAPI_EXAMPLE, above, name)->doc =
+		    buf_detach(&text);
 	}
 	buf_release(&raw);
+	return read;
 }
 
-static void
-read_directory(const char *directory, const char *prefix, int depth,
-               struct examples *examples)
+static size_t
+read_directory(const char *directory, const char *id, int depth,
+               struct model *model)
 {
 	struct strlist names = { 0 };
+	size_t count = 0;
 
 	file_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
-		char *path = xasprintf("%s/%s", directory, names.items[i]);
-		char *name = xasprintf("%s%s%s", prefix, depth ? "/" : "",
-		                       names.items[i]);
+		const char *name = names.items[i];
+		char *path = xasprintf("%s/%s", directory, name);
 
-		if (file_is_directory(path) && depth < DEEPEST)
-			read_directory(path, name, depth + 1, examples);
-		else if (text_ends(name, ".py"))
-			read_script(path, name, examples);
-		free(name);
+		if (utf8_valid(name) && file_is_directory(path) &&
+		    depth < DEEPEST) {
+			const char *below =
+			    add(model, YADEAPI_CATEGORY, id, name)->id;
+			size_t found =
+			    read_directory(path, below, depth + 1, model);
+
+			if (found == 0)
+				model_drop_last(model);
+			count += found;
+		} else if (utf8_valid(name) && text_ends(name, ".py")) {
+			count += read_script(path, id, name, model);
+		}
 		free(path);
 	}
 	strlist_release(&names);
+	return count;
 }
 
-void
-examples_read(const char *directory, struct examples *examples)
+size_t
+examples_read(const char *directory, struct model *model)
 {
-	read_directory(directory, "", 0, examples);
-}
-
-void
-examples_release(struct examples *examples)
-{
-	for (size_t i = 0; i < examples->count; i++) {
-		free(examples->items[i].name);
-		free(examples->items[i].text);
-	}
-	free(examples->items);
-	*examples = (struct examples){ 0 };
+	return read_directory(directory, "examples", 0, model);
 }

@@ -1,27 +1,16 @@
-/* The example scripts that come with YADE. */
+/* The example scripts that come with YADE, as one symbol each. */
 #ifndef INDEXER_EXAMPLES_H
 #define INDEXER_EXAMPLES_H
 
 #include "indexer/model.h"
 
-struct example {
-	char *name; /* its path below the directory of examples */
-	char *text; /* valid UTF-8 */
-};
-
-struct examples {
-	struct example *items;
-	size_t count;
-};
-
 /*
- * The directory `name` among the documents installed with this YADE, or null.
- * The caller owns the result.
+ * Adds the scripts in and below a directory, and a category for each
+ * subdirectory; returns how many scripts. Unreadable ones are passed over.
  */
-char *examples_find_documents(const struct model *model, const char *name);
+size_t examples_read(const char *directory, struct model *model);
 
-/* Reads the scripts in and below a directory; passes over unreadable ones. */
-void examples_read(const char *directory, struct examples *examples);
-void examples_release(struct examples *examples);
+/* What a script's opening comments say of it. The caller owns the result. */
+char *examples_describe(const char *script);
 
 #endif

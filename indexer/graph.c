@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/alloc.h"
+#include "indexer/examples.h"
 #include "indexer/summary.h"
 
 typedef const char *key_function(const struct node *node);
@@ -88,6 +89,18 @@ graph_find(const struct graph *graph, const char *id)
 	return 0;
 }
 
+int
+graph_find_branch(const struct graph *graph, const char *id)
+{
+	const int *found;
+	size_t count = find_range(graph, graph->by_id, id_key, id, &found);
+
+	for (size_t i = 0; i < count; i++)
+		if (graph->nodes[found[i]].symbol->kind == YADEAPI_CATEGORY)
+			return found[i];
+	return count ? found[0] : 0;
+}
+
 static int
 find_global(const struct graph *graph, const char *name)
 {
@@ -139,11 +152,14 @@ graph_resolve(const struct graph *graph, const char *reference)
 	             : n;
 }
 
-void
+struct link *
 graph_link(struct graph *graph, int source, const char *kind, int target)
 {
-	*PUSH(graph->links, graph->link_count) =
-	    (struct link){ source, target, kind };
+	struct link *link = PUSH(graph->links, graph->link_count);
+
+	*link =
+	    (struct link){ .source = source, .target = target, .kind = kind };
+	return link;
 }
 
 static void
@@ -166,6 +182,17 @@ link_references(struct graph *graph, int n)
 		           graph_find(graph, symbol->dispatch.items[i]));
 }
 
+static char *
+summarise(const struct symbol *symbol)
+{
+	if (symbol->kind != YADEAPI_EXAMPLE)
+		return summary_of(symbol->doc ? symbol->doc : "");
+	char *opening = examples_describe(symbol->doc);
+	char *summary = summary_of(opening);
+	free(opening);
+	return summary;
+}
+
 void
 graph_init(struct graph *graph, const struct model *model)
 {
@@ -177,9 +204,10 @@ graph_init(struct graph *graph, const struct model *model)
 		const char *dot = strrchr(symbol->id, '.');
 
 		graph->nodes[n].symbol = symbol;
-		graph->nodes[n].name = dot ? dot + 1 : symbol->id;
-		graph->nodes[n].summary =
-		    summary_of(symbol->doc ? symbol->doc : "");
+		graph->nodes[n].name = symbol->title ? symbol->title
+		                       : dot         ? dot + 1
+		                                     : symbol->id;
+		graph->nodes[n].summary = summarise(symbol);
 	}
 	graph->by_id = sort_nodes(graph, id_key);
 	graph->by_name = sort_nodes(graph, name_key);
@@ -201,7 +229,12 @@ graph_release(struct graph *graph)
 	for (size_t n = 0; n < graph->count; n++) {
 		free(graph->nodes[n].summary);
 		free(graph->nodes[n].path);
+		buf_release(&graph->nodes[n].note);
+		buf_release(&graph->nodes[n].keywords);
+		buf_release(&graph->nodes[n].pitfalls);
 	}
+	for (size_t i = 0; i < graph->link_count; i++)
+		free(graph->links[i].text);
 	free(graph->nodes);
 	free(graph->by_id);
 	free(graph->by_name);

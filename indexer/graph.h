@@ -5,12 +5,14 @@
 #ifndef INDEXER_GRAPH_H
 #define INDEXER_GRAPH_H
 
+#include "common/buf.h"
 #include "indexer/model.h"
 
 struct node {
 	const struct symbol *symbol;
-	const char *name; /* the id's last component */
+	const char *name; /* the id's last component, or the title */
 	char *summary;
+	struct buf note, keywords, pitfalls; /* from the corpus */
 	int owner;
 	int parent;
 	/* Its place in the tree. */
@@ -26,6 +28,8 @@ struct node {
 struct link {
 	int source, target;
 	const char *kind;
+	int line;   /* where in the target the source is used */
+	char *text; /* that line, or null */
 };
 
 struct graph {
@@ -45,6 +49,9 @@ void graph_release(struct graph *graph);
 /* The symbol, not a category, that has this id; or 0. */
 int graph_find(const struct graph *graph, const char *id);
 
+/* The same for a category, or else a symbol. */
+int graph_find_branch(const struct graph *graph, const char *id);
+
 /* The same for a reference, which may use an alias or an inheriting class. */
 int graph_resolve(const struct graph *graph, const char *reference);
 
@@ -52,6 +59,8 @@ int graph_resolve(const struct graph *graph, const char *reference);
 size_t graph_named(const struct graph *graph, const char *name,
                    const int **first);
 
-void graph_link(struct graph *graph, int source, const char *kind, int target);
+/* The address holds until the next link is added. */
+struct link *graph_link(struct graph *graph, int source, const char *kind,
+                        int target);
 
 #endif

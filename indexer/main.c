@@ -24,6 +24,7 @@ static const char usage[] =
     "  -y, --yade LAUNCHER  the YADE to read (default: the one on PATH)\n"
     "  -o, --output FILE    where to write (default: $YADE_API_DB, else\n"
     "                       ~/.local/share/yade-mcp/api.db)\n"
+    "      --manual DIR     YADE's HTML manual (default: the installed one)\n"
     "      --examples DIR   YADE's example scripts (default: those installed)\n"
     "      --corpus DIR     another copy of the project's own notes\n"
     "  -q, --quiet          print only errors\n"
@@ -68,6 +69,7 @@ read_options(int argc, char **argv, struct build *build, const char **yade)
 	static const struct option options[] = {
 		{ "yade", required_argument, NULL, 'y' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "manual", required_argument, NULL, 'm' },
 		{ "examples", required_argument, NULL, 'e' },
 		{ "corpus", required_argument, NULL, 'c' },
 		{ "quiet", no_argument, NULL, 'q' },
@@ -82,6 +84,8 @@ read_options(int argc, char **argv, struct build *build, const char **yade)
 			*yade = optarg;
 		else if (c == 'o')
 			build->output = optarg;
+		else if (c == 'm')
+			build->manual = optarg;
 		else if (c == 'e')
 			build->examples = optarg;
 		else if (c == 'c')
@@ -95,6 +99,8 @@ read_options(int argc, char **argv, struct build *build, const char **yade)
 		cli_misuse("unexpected argument \"%s\"", argv[optind]);
 	if (text_equal(build->output, ""))
 		cli_misuse("--output needs a file name");
+	if (build->manual != NULL && !file_is_directory(build->manual))
+		cli_misuse("--manual: %s is not a directory", build->manual);
 	if (build->examples != NULL && !file_is_directory(build->examples))
 		cli_misuse("--examples: %s is not a directory",
 		           build->examples);

@@ -30,6 +30,8 @@ symbol_release(struct symbol *symbol)
 {
 	free(symbol->id);
 	free(symbol->owner);
+	free(symbol->title);
+	free(symbol->above);
 	free(symbol->doc);
 	free(symbol->signature);
 	free(symbol->type);
@@ -37,6 +39,12 @@ symbol_release(struct symbol *symbol)
 	strlist_release(&symbol->ancestors);
 	strlist_release(&symbol->dispatch);
 	strlist_release(&symbol->see_also);
+}
+
+void
+model_drop_last(struct model *model)
+{
+	symbol_release(&model->symbols[--model->symbol_count]);
 }
 
 void

@@ -27,6 +27,9 @@ struct symbol {
 	struct strlist dispatch;  /* of a functor: the classes that it takes */
 	/* References in the text, as written; they need not resolve. */
 	struct strlist see_also;
+	/* Of a section, an example or a directory of examples. */
+	char *title;
+	char *above; /* the id of what it lies in */
 };
 
 /* Another name under which users reach a symbol. */
@@ -56,6 +59,8 @@ struct model {
  */
 struct symbol *model_add(struct model *model, enum yadeapi_kind kind,
                          const char *owner, const char *name);
+
+void model_drop_last(struct model *model);
 
 void model_add_alias(struct model *model, const char *name, const char *target,
                      bool renamed);

@@ -2,6 +2,7 @@
 #ifndef INDEXER_STORE_H
 #define INDEXER_STORE_H
 
+#include "indexer/corpus.h"
 #include "indexer/graph.h"
 #include "indexer/writer.h"
 
@@ -10,6 +11,10 @@ void store_entries(struct writer *writer, const struct graph *graph);
 
 /* What searching reads: the full-text table, the ranking data, the words. */
 void store_search(struct writer *writer, const struct graph *graph);
+
+/* The fields of corpus/thesaurus.txt. */
+extern const char *const thesaurus_fields[];
+void store_thesaurus(struct writer *writer, const struct records *thesaurus);
 
 void store_meta(struct writer *writer, const char *key, const char *value);
 

@@ -44,13 +44,13 @@ store_entry(struct writer *writer, int n, const struct node *node)
 
 	writer_run(writer,
 	           "INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-	           "?, ?, ?,"
-	           " 0, 0, ?)",
-	           "isisnnsssssssii", n, symbol->id, symbol->kind, node->name,
-	           node->owner, node->parent, node->path, node->category,
-	           node->summary, symbol->doc, symbol->signature, symbol->type,
-	           symbol->default_value, symbol->flags,
-	           node->descendant_count);
+	           "?, ?, ?, 0, 0, ?, ?, ?, ?)",
+	           "isisnnsssssssiisss", n, symbol->id, symbol->kind,
+	           node->name, node->owner, node->parent, node->path,
+	           node->category, node->summary, symbol->doc,
+	           symbol->signature, symbol->type, symbol->default_value,
+	           symbol->flags, node->descendant_count, node->note.data,
+	           node->keywords.data, node->pitfalls.data);
 }
 
 /* A class or module is its own ancestor, at depth 0. */
@@ -96,9 +96,10 @@ store_entries(struct writer *writer, const struct graph *graph)
 		store_ancestors(writer, graph, n);
 	}
 	for (size_t i = 0; i < graph->link_count; i++)
-		writer_run(writer, "INSERT INTO link VALUES (?, ?, ?, ?)",
-		           "isii", graph->links[i].source, graph->links[i].kind,
-		           (int)i, graph->links[i].target);
+		writer_run(writer, "INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)",
+		           "isiins", graph->links[i].source,
+		           graph->links[i].kind, (int)i, graph->links[i].target,
+		           graph->links[i].line, graph->links[i].text);
 	store_aliases(writer, graph);
 	writer_run(writer,
 	           "UPDATE entry SET (attribute_count, method_count) ="

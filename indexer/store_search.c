@@ -1,8 +1,8 @@
 /* Storing what a search reads. */
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/buf.h"
 #include "common/text.h"
 #include "indexer/store.h"
 #include "searchd/schema.h"
@@ -14,7 +14,7 @@ struct indexing {
 	const struct graph *graph;
 	struct sb_stemmer *stemmer;
 	struct buf *members;              /* by node */
-	struct strlist words, name_words; /* every occurrence */
+	struct strlist words, name_words; /* every occurrence in the API */
 };
 
 /* The text after the summary, and the names of the parameters. */
@@ -37,6 +37,25 @@ body_of(const struct node *node)
 	return buf_detach(&body);
 }
 
+/* The name of the owner; of a document, the titles of those that it lies in. */
+static char *
+context_of(const struct graph *graph, const struct node *node)
+{
+	struct buf names = { 0 };
+
+	if (node->owner != 0)
+		buf_puts(&names, graph->nodes[node->owner].name);
+	for (const char *above = node->symbol->above; above != NULL;) {
+		const struct symbol *outer =
+		    graph->nodes[graph_find_branch(graph, above)].symbol;
+
+		above = outer ? outer->above : NULL;
+		if (above != NULL)
+			buf_join(&names, " ", outer->title);
+	}
+	return buf_detach(&names);
+}
+
 static size_t
 count_words(const char *stems)
 {
@@ -49,42 +68,81 @@ count_words(const char *stems)
 	return count;
 }
 
+/* A bit for the last word of each phrase, as far as there are bits. */
+static uint64_t
+phrase_ends(struct indexing *indexing, const char *keywords)
+{
+	struct strlist phrases = { 0 };
+	uint64_t ends = 0;
+	size_t position = 0;
+
+	strlist_split(&phrases, keywords, ";");
+	for (size_t i = 0; i < phrases.count; i++) {
+		char *stems = words_stems(indexing->stemmer, phrases.items[i]);
+
+		position += count_words(stems);
+		if (position >= 1 && position <= 64)
+			ends |= UINT64_C(1) << (position - 1);
+		free(stems);
+	}
+	strlist_release(&phrases);
+	return ends;
+}
+
 static void
-store_node(struct indexing *indexing, int n)
+store_fields(struct indexing *indexing, int n, const char *const *texts)
 {
 	const struct node *node = &indexing->graph->nodes[n];
-	char *body = body_of(node), *folded = words_fold(node->name);
-	const char *texts[FIELD_COUNT] = {
-		[FIELD_NAME] = node->name,
-		[FIELD_OWNER] =
-		    node->owner ? indexing->graph->nodes[node->owner].name : "",
-		[FIELD_SUMMARY] = node->summary,
-		[FIELD_BODY] = body,
-		[FIELD_MEMBERS] = buf_text(&indexing->members[n]),
-	};
-	char *stems[FIELD_COUNT];
+	char *stems[FIELD_COUNT], *folded = words_fold(node->name);
 	unsigned char lengths[2 * FIELD_COUNT];
 
-	words_split(node->name, &indexing->name_words);
 	for (size_t f = 0; f < FIELD_COUNT; f++) {
-		words_split(texts[f], &indexing->words);
 		stems[f] = words_stems(indexing->stemmer, texts[f]);
 		size_t length = count_words(stems[f]);
 		lengths[2 * f] = (unsigned char)(length >> 8);
 		lengths[2 * f + 1] = (unsigned char)length;
 	}
-	writer_run(
-	    indexing->writer,
-	    "INSERT INTO entry_fts(rowid, name, owner, summary, body, members)"
-	    " VALUES (?, ?, ?, ?, ?, ?)",
-	    "isssss", n, stems[0], stems[1], stems[2], stems[3], stems[4]);
 	writer_run(indexing->writer,
-	           "INSERT INTO ranked VALUES (?, ?, ?, ?, ?, ?, ?)", "iisnndb",
-	           n, node->symbol->kind, folded, node->owner, node->family,
-	           node->prior, lengths, (int)sizeof(lengths));
+	           "INSERT INTO entry_fts(rowid, name, owner, summary, body,"
+	           " members, note, keywords) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+	           "isssssss", n, stems[0], stems[1], stems[2], stems[3],
+	           stems[4], stems[5], stems[6]);
+	writer_run(indexing->writer,
+	           "INSERT INTO ranked VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+	           "iisnndbl", n, node->symbol->kind, folded, node->owner,
+	           node->family, node->prior, lengths, (int)sizeof(lengths),
+	           (long long)phrase_ends(indexing, texts[FIELD_KEYWORDS]));
 	for (size_t f = 0; f < FIELD_COUNT; f++)
 		free(stems[f]);
 	free(folded);
+}
+
+static void
+store_node(struct indexing *indexing, int n)
+{
+	const struct node *node = &indexing->graph->nodes[n];
+	char *body = body_of(node),
+	     *context = context_of(indexing->graph, node);
+	char *note = xasprintf("%s %s", buf_text(&node->note),
+	                       buf_text(&node->pitfalls));
+	const char *texts[FIELD_COUNT] = {
+		[FIELD_NAME] = node->name,
+		[FIELD_OWNER] = context,
+		[FIELD_SUMMARY] = node->summary,
+		[FIELD_BODY] = body,
+		[FIELD_MEMBERS] = buf_text(&indexing->members[n]),
+		[FIELD_NOTE] = note,
+		[FIELD_KEYWORDS] = buf_text(&node->keywords),
+	};
+
+	store_fields(indexing, n, texts);
+	if (node->symbol->kind < YADEAPI_SECTION) {
+		words_split(node->name, &indexing->name_words);
+		for (size_t f = 0; f < FIELD_COUNT; f++)
+			words_split(texts[f], &indexing->words);
+	}
+	free(note);
+	free(context);
 	free(body);
 }
 

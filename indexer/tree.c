@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const tree_fields[] = { "about", "roots", "holds", "lists", NULL };
+const char *const tree_fields[] = { "about",   "roots", "holds", "lists",
+	                            "favours", "shuns", NULL };
 
 struct builder {
 	struct graph *graph;
@@ -24,30 +25,18 @@ tree_add_categories(struct model *model, const struct records *categories)
 	}
 }
 
-static int
-find_category(const struct graph *graph, const char *id, size_t length)
-{
-	for (size_t n = 1; n < graph->count; n++) {
-		const struct symbol *symbol = graph->nodes[n].symbol;
-
-		if (symbol->kind == YADEAPI_CATEGORY &&
-		    strlen(symbol->id) == length &&
-		    strncmp(symbol->id, id, length) == 0)
-			return (int)n;
-	}
-	return 0;
-}
-
 static void
 read_category(struct builder *builder, const struct record *record)
 {
 	struct graph *graph = builder->graph;
 	const char *id = record->heading, *dot = strrchr(id, '.');
-	int n = find_category(graph, id, strlen(id));
+	int n = graph_find_branch(graph, id);
 	struct strlist roots = { 0 };
 
-	builder->above[n] =
-	    dot ? find_category(graph, id, (size_t)(dot - id)) : 0;
+	char *outer = xstrndup(id, dot ? (size_t)(dot - id) : 0);
+
+	builder->above[n] = graph_find_branch(graph, outer);
+	free(outer);
 	if (strcmp(record_field(record, "holds"), "other classes") == 0)
 		builder->other_classes = n;
 	if (strcmp(record_field(record, "holds"), "modules") == 0)
@@ -73,7 +62,10 @@ hang(struct builder *builder, int n)
 
 	if (builder->above[n] >= 0 || node->owner != 0)
 		return;
-	if (node->symbol->kind == YADEAPI_MODULE)
+	if (node->symbol->above != NULL)
+		builder->above[n] =
+		    graph_find_branch(builder->graph, node->symbol->above);
+	else if (node->symbol->kind == YADEAPI_MODULE)
 		builder->above[n] = builder->modules;
 	else if (parent == 0)
 		builder->above[n] = builder->other_classes;
@@ -97,7 +89,9 @@ place(struct builder *builder, int n)
 	}
 	place(builder, holder);
 	node->category = nodes[holder].category;
-	if (node->owner == 0 && node->symbol->kind == YADEAPI_MODULE)
+	if (node->symbol->above != NULL)
+		node->path = xstrdup(node->symbol->id);
+	else if (node->owner == 0 && node->symbol->kind == YADEAPI_MODULE)
 		node->path = xasprintf("yade.%s", node->symbol->id);
 	else
 		node->path = xasprintf("%s.%s", nodes[holder].path, node->name);
@@ -107,7 +101,7 @@ place(struct builder *builder, int n)
 			nodes[up].descendant_count++;
 }
 
-/* Branches before leaves, each by name; the root's all by name. */
+/* Branches before leaves, each by name; but sections as the manual has them. */
 static void
 link_children(struct builder *builder)
 {
@@ -120,11 +114,15 @@ link_children(struct builder *builder)
 			bool leaf = node->descendant_count == 0;
 
 			if (builder->above[n] >= 0 && leaf == leaves &&
+			    node->symbol->kind != YADEAPI_SECTION &&
 			    !(leaf && node->symbol->kind == YADEAPI_CATEGORY))
 				graph_link(graph, builder->above[n], "child",
 				           n);
 		}
 	}
+	for (int n = 1; (size_t)n < graph->count; n++)
+		if (graph->nodes[n].symbol->kind == YADEAPI_SECTION)
+			graph_link(graph, builder->above[n], "child", n);
 }
 
 void
@@ -149,7 +147,7 @@ tree_build(struct graph *graph, const struct records *categories)
 		const char *id = categories->items[i].heading;
 		int guest = graph_find(
 		    graph, record_field(&categories->items[i], "lists"));
-		int n = find_category(graph, id, strlen(id));
+		int n = graph_find_branch(graph, id);
 
 		if (guest != 0) {
 			graph_link(graph, n, "child", guest);

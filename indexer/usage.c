@@ -150,7 +150,7 @@ find_likely(struct finder *finder)
 
 			if ((bare_call || member) &&
 			    finder->in_play[node->owner])
-				add_use(finder, named[j], mention, false);
+				add_use(finder, named[j], mention, count == 1);
 		}
 	}
 }
@@ -193,18 +193,11 @@ credit_owners(struct graph *graph, int *counts)
 }
 
 void
-usage_weigh(struct graph *graph, const struct examples *examples)
+usage_weigh(struct graph *graph, size_t example_count)
 {
 	int *counts = xcalloc(graph->count, sizeof(*counts));
-	double scale = log(2 + (double)examples->count);
+	double scale = log(2 + (double)example_count);
 
-	for (size_t i = 0; i < examples->count; i++) {
-		struct uses uses = usage_find(graph, examples->items[i].text);
-
-		for (size_t j = 0; j < uses.count; j++)
-			graph->nodes[uses.items[j].n].uses++;
-		free(uses.items);
-	}
 	credit_owners(graph, counts);
 	for (size_t n = 1; n < graph->count; n++) {
 		struct node *node = &graph->nodes[n];

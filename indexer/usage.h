@@ -2,7 +2,6 @@
 #ifndef INDEXER_USAGE_H
 #define INDEXER_USAGE_H
 
-#include "indexer/examples.h"
 #include "indexer/graph.h"
 
 /* The first place where a script uses a symbol. */
@@ -20,7 +19,7 @@ struct uses {
 /* The caller frees the items. */
 struct uses usage_find(const struct graph *graph, const char *script);
 
-/* Sets `uses` and `prior` of every node. */
-void usage_weigh(struct graph *graph, const struct examples *examples);
+/* Sets the `prior` of every node from its `uses`. */
+void usage_weigh(struct graph *graph, size_t example_count);
 
 #endif

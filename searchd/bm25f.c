@@ -18,24 +18,27 @@
 
 #include "common/alloc.h"
 #include "searchd/catalog.h"
+#include "searchd/recent.h"
 
-#define K1 1.2
+#define K1 2.4
 #define POINTER_TYPE "yadeapi_postings"
 
 static const struct {
 	double weight;
 	double b; /* 0 to 1: how much a field's length dilutes a hit */
 } fields[FIELD_COUNT] = {
-	[FIELD_NAME] = { 2.2, 0.3 },    [FIELD_OWNER] = { 1.4, 0.3 },
-	[FIELD_SUMMARY] = { 1.5, 0.5 }, [FIELD_BODY] = { 0.48, 0.6 },
-	[FIELD_MEMBERS] = { 0.3, 0.5 },
+	[FIELD_NAME] = { 1.3, 0.3 },      [FIELD_OWNER] = { 1.4, 0.3 },
+	[FIELD_SUMMARY] = { 1.5, 0.5 },   [FIELD_BODY] = { 0.48, 0.75 },
+	[FIELD_MEMBERS] = { 0.24, 0.5 },  [FIELD_NOTE] = { 0.9, 0.4 },
+	[FIELD_KEYWORDS] = { 1.5, 0.24 },
 };
 
 static double
 hit_weight(const struct catalog *catalog, const struct card *card, int field)
 {
 	double b = fields[field].b;
-	double length = card->lengths[field] / catalog->mean_lengths[field];
+	double length = card->lengths[field] /
+	                catalog->scopes[card_scope(card)].mean_lengths[field];
 
 	return fields[field].weight / (1 - b + b * length);
 }
@@ -59,16 +62,25 @@ bm25f(const Fts5ExtensionApi *fts, Fts5Context *row, sqlite3_context *result,
 		return;
 	}
 	struct posting *posting = PUSH(out->items, out->count);
-	int size = fts->xPhraseSize(row, 0);
+	uint64_t span = (UINT64_C(1) << (fts->xPhraseSize(row, 0) & 63)) - 1;
+	int counts[FIELD_COUNT] = { 0 };
 	double tf = 0;
 
 	for (; field >= 0 && field < FIELD_COUNT;
 	     fts->xPhraseNext(row, &hits, &field, &position)) {
-		tf += hit_weight(catalog, &catalog->cards[n], field);
-		if (field == FIELD_NAME && position >= 0 &&
-		    position < 32 - size)
-			posting->name_words |= ((1U << size) - 1) << position;
+		uint64_t words =
+		    position >= 0 && position < 64 ? span << position : 0;
+
+		counts[field]++;
+		if (field == FIELD_NAME)
+			posting->name_words |= (uint32_t)words;
+		if (field == FIELD_KEYWORDS)
+			posting->keyword_words |= words;
 	}
+	for (field = 0; field < FIELD_COUNT; field++)
+		if (counts[field] > 0)
+			tf += counts[field] *
+			      hit_weight(catalog, &catalog->cards[n], field);
 	posting->n = (int)n;
 	posting->strength = (float)(tf / (K1 + tf));
 	sqlite3_result_double(result, posting->strength);
@@ -95,22 +107,32 @@ bm25f_register(struct yadeapi *api, struct yadeapi_error *error)
 	return 0;
 }
 
-struct postings
-bm25f_find(struct yadeapi *api, const char *phrase, bool in_name)
+static void
+run_match(struct yadeapi *api, const char *match, struct postings *postings)
 {
-	/* Stems are letters and digits, so the quotes hold them as text. */
-	char *match = xasprintf("%s\"%s\"", in_name ? "name:" : "", phrase);
-	struct postings postings = { 0 };
 	sqlite3_stmt *statement = db_query(api,
 	                                   "SELECT bm25f(entry_fts, ?2) FROM "
 	                                   "entry_fts WHERE entry_fts MATCH ?1",
 	                                   "s", match);
 
 	if (statement != NULL)
-		sqlite3_bind_pointer(statement, 2, &postings, POINTER_TYPE,
+		sqlite3_bind_pointer(statement, 2, postings, POINTER_TYPE,
 		                     NULL);
 	while (db_next(api, statement))
 		continue;
+	if (api->failure == NULL)
+		recent_put(api->recent, match, postings);
+}
+
+struct postings
+bm25f_find(struct yadeapi *api, const char *phrase, bool in_name)
+{
+	/* Stems are letters and digits, so the quotes hold them as text. */
+	char *match = xasprintf("%s\"%s\"", in_name ? "name:" : "", phrase);
+	struct postings postings = { 0 };
+
+	if (!recent_get(api->recent, match, &postings))
+		run_match(api, match, &postings);
 	free(match);
 	return postings;
 }

@@ -11,6 +11,30 @@
 #include "searchd/words.h"
 
 #define MOST_SUGGESTIONS 5
+#define MOST_SECTIONS 4
+#define MOST_EXAMPLES 3
+
+/* Scripts repeat each other, so a line that was shown already is skipped. */
+static void
+add_examples(struct yadeapi *api, int n, struct yadeapi_list *list)
+{
+	sqlite3_stmt *row = db_query(
+	    api,
+	    "SELECT target, line, text, min(position) AS first FROM link"
+	    " WHERE source = ? AND kind = 'used_in'"
+	    " GROUP BY replace(text, ' ', '') ORDER BY first LIMIT ?",
+	    "ii", n, MOST_EXAMPLES);
+
+	while (db_next(api, row)) {
+		struct yadeapi_entry *example =
+		    entry_append(api, list, sqlite3_column_int(row, 0));
+
+		if (example != NULL) {
+			example->line = sqlite3_column_int(row, 1);
+			example->line_text = xstrdup(db_text(row, 2));
+		}
+	}
+}
 
 /* Entry 0 is the root. */
 static void
@@ -19,6 +43,13 @@ fill_page(struct yadeapi *api, int n, struct yadeapi_page *page)
 	page->entry = entry_load(api, n);
 	entry_append_linked(api, &page->children, n, "child");
 	entry_append_linked(api, &page->see_also, n, "see_also");
+	entry_append_all(
+	    api, &page->sections,
+	    db_query(api,
+	             "SELECT target FROM link WHERE source = ? AND kind = "
+	             "'explained_in' ORDER BY position LIMIT ?",
+	             "ii", n, MOST_SECTIONS));
+	add_examples(api, n, &page->examples);
 	entry_append_all(api, &page->members,
 	                 db_query(api,
 	                          "SELECT n FROM member WHERE class = ?"
@@ -58,18 +89,30 @@ miss(struct yadeapi *api, const char *path, const char *last,
 	/* The branches of the tree are not words of the name that is meant. */
 	bool in_tree = above != NULL && text_starts(path, above->path);
 	char *text =
-	    !in_tree ? xstrdup(path)
+	    !in_tree || strchr(path, '/') ? xstrdup(path)
 	    : above->kind == YADEAPI_CATEGORY || above->descendant_count
 	        ? xstrdup(last)
 	        : xasprintf("%s.%s", above->id, last);
-	struct yadeapi_query query = { .text = text,
-		                       .limit = MOST_SUGGESTIONS };
+	struct yadeapi_query query = {
+		.text = text,
+		.limit = MOST_SUGGESTIONS,
+		.scope =
+		    !in_tree                                  ? YADEAPI_API
+		    : text_equal(above->category, "manual")   ? YADEAPI_MANUAL
+		    : text_equal(above->category, "examples") ? YADEAPI_EXAMPLES
+		                                              : YADEAPI_API,
+	};
+	struct yadeapi_hits hits = { 0 };
 	char *shown = text_shorten(path, 200);
 	struct buf advice = { 0 };
 
 	if (above == NULL)
 		suggest_categories(api, last, page);
-	free(search_run(api, &query, &page->suggestions));
+	hits.list = page->suggestions;
+	search_run(api, &query, &hits);
+	page->suggestions = hits.list;
+	free(hits.corrected);
+	entry_list_release(&hits.related);
 	for (size_t i = 0; i < page->suggestions.count && i < 3; i++)
 		buf_printf(&advice, "%s%s", i ? ", " : "the nearest are ",
 		           page->suggestions.entries[i]->id);
@@ -124,6 +167,8 @@ yadeapi_page_free(struct yadeapi_page *page)
 	entry_list_release(&page->members);
 	entry_list_release(&page->subclasses);
 	entry_list_release(&page->see_also);
+	entry_list_release(&page->sections);
+	entry_list_release(&page->examples);
 	entry_list_release(&page->suggestions);
 	free(page);
 }

@@ -17,6 +17,7 @@ read_card(struct card *card, sqlite3_stmt *row)
 	card->owner = sqlite3_column_int(row, 3);
 	card->family = sqlite3_column_int(row, 4);
 	card->prior = (float)sqlite3_column_double(row, 5);
+	card->phrase_ends = (uint64_t)sqlite3_column_int64(row, 7);
 	for (size_t f = 0; f < fields && f < FIELD_COUNT; f++)
 		card->lengths[f] =
 		    (uint16_t)(bytes[2 * f] << 8 | bytes[2 * f + 1]);
@@ -27,10 +28,10 @@ read_cards(struct yadeapi *api, struct catalog *catalog)
 {
 	int last =
 	    db_number(api, db_query(api, "SELECT count(*) FROM entry", ""));
-	sqlite3_stmt *row = db_query(
-	    api,
-	    "SELECT n, kind, name, owner, family, prior, lengths FROM ranked",
-	    "");
+	sqlite3_stmt *row = db_query(api,
+	                             "SELECT n, kind, name, owner, family, "
+	                             "prior, lengths, phrase_ends FROM ranked",
+	                             "");
 
 	catalog->card_count = (size_t)last + 1;
 	catalog->cards = xcalloc(catalog->card_count, sizeof(struct card));
@@ -43,17 +44,25 @@ read_cards(struct yadeapi *api, struct catalog *catalog)
 }
 
 static void
-measure_fields(struct catalog *catalog)
+measure_scope(struct catalog *catalog, enum yadeapi_scope which)
 {
-	for (int f = 0; f < FIELD_COUNT; f++) {
-		double words = 1, filled = 1;
+	struct scope *scope = &catalog->scopes[which];
+	double words[FIELD_COUNT] = { 0 }, filled[FIELD_COUNT] = { 0 };
 
-		for (size_t n = 0; n < catalog->card_count; n++) {
-			words += catalog->cards[n].lengths[f];
-			filled += catalog->cards[n].lengths[f] > 0;
+	for (size_t n = 1; n < catalog->card_count; n++) {
+		const struct card *card = &catalog->cards[n];
+
+		if (card->name == NULL || card_scope(card) != which)
+			continue;
+		scope->first = scope->first ? scope->first : n;
+		scope->end = n + 1;
+		for (int f = 0; f < FIELD_COUNT; f++) {
+			words[f] += card->lengths[f];
+			filled[f] += card->lengths[f] > 0;
 		}
-		catalog->mean_lengths[f] = words / filled;
 	}
+	for (int f = 0; f < FIELD_COUNT; f++)
+		scope->mean_lengths[f] = (words[f] + 1) / (filled[f] + 1);
 }
 
 static void
@@ -80,7 +89,8 @@ catalog_get(struct yadeapi *api)
 	catalog_free(api->catalog);
 	api->catalog = xcalloc(1, sizeof(*api->catalog));
 	read_cards(api, api->catalog);
-	measure_fields(api->catalog);
+	for (int scope = 0; scope < SCOPE_COUNT; scope++)
+		measure_scope(api->catalog, scope);
 	read_words(api, api->catalog);
 	api->catalog->whole = api->failure == NULL;
 	return api->catalog;

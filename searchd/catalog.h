@@ -17,6 +17,8 @@ struct card {
 	float prior; /* 0 to 1: how much the entry is used */
 	enum yadeapi_kind kind;
 	uint16_t lengths[FIELD_COUNT]; /* in words */
+	uint64_t phrase_ends; /* a bit for each word of the keywords that ends a
+	                         phrase */
 };
 
 struct word {
@@ -25,14 +27,30 @@ struct word {
 	bool in_names;
 };
 
+/* The entries of one enum yadeapi_scope, which are numbered in one run. */
+struct scope {
+	size_t first, end;
+	double mean_lengths[FIELD_COUNT]; /* of the fields that are not empty */
+};
+
+#define SCOPE_COUNT 3
+
 struct catalog {
 	struct card *cards; /* by entry number */
 	size_t card_count;
-	double mean_lengths[FIELD_COUNT]; /* of the fields that are not empty */
-	struct word *words;               /* as written, not stemmed; sorted */
+	struct scope scopes[SCOPE_COUNT];
+	struct word *words; /* as written, not stemmed; sorted */
 	size_t word_count;
 	bool whole; /* false if the index failed while it was read */
 };
+
+static inline enum yadeapi_scope
+card_scope(const struct card *card)
+{
+	if (card->kind == YADEAPI_SECTION)
+		return YADEAPI_MANUAL;
+	return card->kind == YADEAPI_EXAMPLE ? YADEAPI_EXAMPLES : YADEAPI_API;
+}
 
 /* Reads it on first use. The handle owns it. */
 const struct catalog *catalog_get(struct yadeapi *api);

@@ -30,6 +30,7 @@ struct yadeapi {
 	size_t statement_count;
 	struct sb_stemmer *stemmer;
 	struct catalog *catalog; /* null until the first search */
+	struct recent *recent;
 };
 
 /* Entries by their number `n`, which starts at 1. */

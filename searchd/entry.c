@@ -17,6 +17,8 @@ yadeapi_kind_name(enum yadeapi_kind kind)
 		[YADEAPI_METHOD] = "method",
 		[YADEAPI_FUNCTION] = "function",
 		[YADEAPI_CONSTANT] = "constant",
+		[YADEAPI_SECTION] = "section",
+		[YADEAPI_EXAMPLE] = "example",
 	};
 
 	return (size_t)kind < COUNT(names) ? names[kind] : "unknown";
@@ -30,7 +32,7 @@ entry_load(struct yadeapi *api, int n)
 	    "SELECT e.kind, e.flags, e.id, e.name, owner.id, parent.id, e.path,"
 	    " e.category, e.summary, e.doc, e.signature, e.type,"
 	    " e.default_value, e.attribute_count, e.method_count,"
-	    " e.descendant_count FROM entry e"
+	    " e.descendant_count, e.note, e.keywords, e.pitfalls FROM entry e"
 	    " LEFT JOIN entry owner ON owner.n = e.owner"
 	    " LEFT JOIN entry parent ON parent.n = e.parent WHERE e.n = ?",
 	    "i", n);
@@ -55,6 +57,9 @@ entry_load(struct yadeapi *api, int n)
 		.attribute_count = sqlite3_column_int(row, 13),
 		.method_count = sqlite3_column_int(row, 14),
 		.descendant_count = sqlite3_column_int(row, 15),
+		.note = db_copy(row, 16),
+		.keywords = db_copy(row, 17),
+		.pitfalls = db_copy(row, 18),
 	};
 	return entry;
 }
@@ -75,6 +80,10 @@ entry_free(struct yadeapi_entry *entry)
 	free(entry->signature);
 	free(entry->type);
 	free(entry->default_value);
+	free(entry->note);
+	free(entry->keywords);
+	free(entry->pitfalls);
+	free(entry->line_text);
 	strlist_release(
 	    &(struct strlist){ entry->also_in, entry->also_in_count });
 	free(entry);

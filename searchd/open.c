@@ -11,6 +11,7 @@
 #include "searchd/bm25f.h"
 #include "searchd/catalog.h"
 #include "searchd/locate.h"
+#include "searchd/recent.h"
 #include "searchd/schema.h"
 #include "searchd/words.h"
 
@@ -115,6 +116,7 @@ yadeapi_open(const char *path, struct yadeapi **api,
 	pthread_mutex_init(&handle->lock, NULL);
 	handle->path = path_absolute(path ? path : usual);
 	handle->stemmer = stemmer_new();
+	handle->recent = recent_new();
 	free(usual);
 
 	db_begin(handle);
@@ -142,6 +144,7 @@ yadeapi_close(struct yadeapi *api)
 	free(api->statements);
 	sqlite3_close(api->db);
 	catalog_free(api->catalog);
+	recent_free(api->recent);
 	stemmer_free(api->stemmer);
 	strlist_release(&api->meta);
 	pthread_mutex_destroy(&api->lock);

@@ -34,7 +34,7 @@ looks_like_name(const char *text)
 static bool
 any_card_named(const struct catalog *catalog, const char *name)
 {
-	for (size_t n = 0; n < catalog->card_count; n++)
+	for (size_t n = 0; n < catalog->scopes[YADEAPI_API].end; n++)
 		if (text_equal(catalog->cards[n].name, name))
 			return true;
 	return false;
@@ -49,7 +49,7 @@ score_likeness(const struct catalog *catalog, const char *typed,
 	bool sound =
 	    any_card_named(catalog, typed) || catalog_word(catalog, typed);
 
-	for (size_t n = 0; n < catalog->card_count; n++) {
+	for (size_t n = 0; n < catalog->scopes[YADEAPI_API].end; n++) {
 		const struct card *card = &catalog->cards[n];
 		double likeness =
 		    card->name ? spell_likeness(typed, card->name) : 0;
@@ -115,7 +115,8 @@ score_sentence(struct yadeapi *api, const char *text,
 	const struct catalog *catalog = catalog_get(api);
 	char *typed = words_fold(text);
 
-	for (size_t n = 0; typed[0] != '\0' && n < catalog->card_count; n++)
+	for (size_t n = 0;
+	     typed[0] != '\0' && n < catalog->scopes[YADEAPI_API].end; n++)
 		if (text_equal(catalog->cards[n].name, typed))
 			scores[n] += (float)SPACED_BONUS;
 	free(typed);

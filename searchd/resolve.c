@@ -86,12 +86,13 @@ find_in_tree(struct yadeapi *api, const char *path, bool *exact)
 static int
 find_anywhere(struct yadeapi *api, const char *name)
 {
-	return db_number(api,
-	                 db_query(api,
-	                          "SELECT n FROM entry e JOIN ranked USING (n)"
-	                          " WHERE e.name = ?1 COLLATE NOCASE"
-	                          " ORDER BY e.name = ?1 DESC, prior DESC",
-	                          "s", name));
+	return db_number(
+	    api,
+	    db_query(api,
+	             "SELECT n FROM entry e JOIN ranked USING (n)"
+	             " WHERE e.name = ?1 COLLATE NOCASE"
+	             " ORDER BY e.kind >= ?2, e.name = ?1 DESC, prior DESC",
+	             "si", name, YADEAPI_SECTION));
 }
 
 /* The class that a type names, or with `element` that its items have. */
@@ -276,12 +277,34 @@ try_expression(struct yadeapi *api, const struct strlist *parts, size_t first,
 		*best = found;
 }
 
+/* The paths of sections and examples have slashes, and are not expressions. */
+static bool
+find_document(struct yadeapi *api, const char *text, struct resolution *found)
+{
+	char *path = text_trim(xstrdup(text)), *html = strstr(path, ".html");
+
+	if (html != NULL)
+		memmove(html, html + strlen(".html"),
+		        strlen(html) - strlen(".html") + 1);
+	if (text_ends(path, "/"))
+		*strrchr(path, '/') = '\0';
+	if (strchr(path, '/') != NULL)
+		found->n = find_in_tree(api, path, &found->exact);
+	found->whole = found->n != 0;
+	free(path);
+	return found->whole;
+}
+
 void
 resolve_path(struct yadeapi *api, const char *text, struct resolution *found)
 {
 	struct strlist parts = { 0 };
 
 	start_resolution(text, &parts, found);
+	if (find_document(api, text, found)) {
+		strlist_release(&parts);
+		return;
+	}
 	size_t depth = descend(api, &parts, found);
 	int deepest = found->n;
 

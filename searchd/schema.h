@@ -17,6 +17,8 @@ enum field {
 	FIELD_SUMMARY, /* the first sentence */
 	FIELD_BODY,    /* the rest of the text, and the signature */
 	FIELD_MEMBERS, /* the names of a class's own members */
+	FIELD_NOTE,    /* ours, with the pitfalls */
+	FIELD_KEYWORDS,
 	FIELD_COUNT
 };
 

@@ -11,13 +11,17 @@
 #include "searchd/rank.h"
 
 #define DEFAULT_LIMIT 10
+#define RELATED_SECTIONS 3
+#define RELATED_EXAMPLES 2
+#define LENDERS 3
+#define LENT_SCORE 0.2
+#define UNNOTED_WEIGHT 1.0 /* of a symbol that the corpus passes over */
 #define PRIOR_WEIGHT 1.3
-#define PRIOR_POWER 0.88
 /* The weights of the kinds, against an attribute's. */
 #define CLASS_WEIGHT 1.1
 #define FUNCTION_WEIGHT 1.1
 #define METHOD_WEIGHT 1.0
-#define MINOR_WEIGHT 0.48
+#define MINOR_WEIGHT 0.96
 #define HINT_WEIGHT 1.3 /* of a kind that the query names */
 /* Each hit lowers the later ones of the same name by this factor. */
 #define NAMESAKE_FACTOR 0.8F
@@ -41,23 +45,32 @@ kind_weight(enum yadeapi_kind kind)
 	}
 }
 
+struct search {
+	struct yadeapi *api;
+	const struct catalog *catalog;
+	struct terms terms;
+	float *scores; /* by entry number */
+};
+
 /* Applies the priors; returns the entries that can be hits. */
 static struct numbers
-weigh(const struct catalog *catalog, enum yadeapi_kind kind,
-      enum yadeapi_kind hinted, float *scores)
+weigh(struct search *search, enum yadeapi_scope scope, enum yadeapi_kind kind)
 {
+	const struct scope *range = &search->catalog->scopes[scope];
 	struct numbers candidates = { 0 };
 
-	for (size_t n = 0; n < catalog->card_count; n++) {
-		const struct card *card = &catalog->cards[n];
+	for (size_t n = range->first; n < range->end; n++) {
+		const struct card *card = &search->catalog->cards[n];
 
-		if (scores[n] <= 0 || card->name == NULL ||
+		if (search->scores[n] <= 0 || card->name == NULL ||
 		    (kind != YADEAPI_ANY && card->kind != kind))
 			continue;
-		scores[n] *=
+		search->scores[n] *=
 		    (float)(kind_weight(card->kind) *
-		            (card->kind == hinted ? HINT_WEIGHT : 1) *
-		            (1 + PRIOR_WEIGHT * pow(card->prior, PRIOR_POWER)));
+		            (card->kind == search->terms.kind ? HINT_WEIGHT
+		                                              : 1) *
+		            (card->lengths[FIELD_NOTE] ? 1 : UNNOTED_WEIGHT) *
+		            (1 + PRIOR_WEIGHT * sqrtf(card->prior)));
 		*PUSH(candidates.items, candidates.count) = (int)n;
 	}
 	return candidates;
@@ -110,35 +123,94 @@ make_room(struct yadeapi *api, const struct numbers *candidates, int chosen,
 	}
 }
 
-char *
-search_run(struct yadeapi *api, const struct yadeapi_query *query,
-           struct yadeapi_list *list)
+/* Appends up to `limit` hits of a scope; returns their numbers. */
+static struct numbers
+choose(struct search *search, enum yadeapi_scope scope, enum yadeapi_kind kind,
+       size_t limit, struct yadeapi_list *list)
 {
-	const struct catalog *catalog = catalog_get(api);
-	float *scores = xcalloc(catalog->card_count, sizeof(*scores));
-	size_t limit = query->limit ? query->limit : DEFAULT_LIMIT;
-	struct terms terms;
+	struct numbers candidates = weigh(search, scope, kind), chosen = { 0 };
 
-	terms_read(api, query->text, &terms);
-	rank_words(api, &terms, scores);
-	rank_names(api, query->text, scores);
-
-	struct numbers candidates =
-	    weigh(catalog, query->kind, terms.kind, scores);
-	for (int n;
-	     list->count < limit && (n = best_of(&candidates, scores));) {
-		struct yadeapi_entry *hit = entry_append(api, list, n);
+	for (int n; chosen.count < limit &&
+	            (n = best_of(&candidates, search->scores));) {
+		struct yadeapi_entry *hit = entry_append(search->api, list, n);
 
 		if (hit == NULL)
 			break;
-		hit->score = scores[n];
-		make_room(api, &candidates, n, hit, scores);
+		hit->score = search->scores[n];
+		make_room(search->api, &candidates, n, hit, search->scores);
+		*PUSH(chosen.items, chosen.count) = n;
 	}
-	char *corrected = terms.corrected ? xstrdup(terms.corrected) : NULL;
 	free(candidates.items);
-	terms_release(&terms);
-	free(scores);
-	return corrected;
+	return chosen;
+}
+
+/* A document gains for explaining or using the symbols that match best. */
+static void
+lend_scores(struct search *search, const struct numbers *symbols,
+            const char *link)
+{
+	for (size_t i = 0; i < symbols->count && i < LENDERS; i++) {
+		struct numbers documents =
+		    db_numbers(search->api,
+		               db_query(search->api,
+		                        "SELECT target FROM link WHERE source "
+		                        "= ? AND kind = ? ORDER BY position",
+		                        "is", symbols->items[i], link));
+
+		for (size_t j = 0; j < documents.count; j++)
+			if (documents.items[j] > 0 &&
+			    (size_t)documents.items[j] <
+			        search->catalog->card_count)
+				search->scores[documents.items[j]] +=
+				    (float)(LENT_SCORE / (double)(i + 1) /
+				            sqrt((double)j + 1));
+		free(documents.items);
+	}
+}
+
+static void
+choose_documents(struct search *search, const struct numbers *symbols,
+                 enum yadeapi_scope scope, size_t limit,
+                 struct yadeapi_list *list)
+{
+	rank_words(search->api, &search->terms, scope, search->scores);
+	lend_scores(search, symbols,
+	            scope == YADEAPI_MANUAL ? "explained_in" : "used_in");
+	free(choose(search, scope, YADEAPI_ANY, limit, list).items);
+}
+
+void
+search_run(struct yadeapi *api, const struct yadeapi_query *query,
+           struct yadeapi_hits *hits)
+{
+	struct search search = { .api = api, .catalog = catalog_get(api) };
+	size_t limit = query->limit ? query->limit : DEFAULT_LIMIT;
+	struct yadeapi_list unwanted = { 0 };
+	struct numbers symbols;
+
+	search.scores = xcalloc(search.catalog->card_count, sizeof(float));
+	terms_read(api, query->text, &search.terms);
+	rank_words(api, &search.terms, YADEAPI_API, search.scores);
+	rank_names(api, query->text, search.scores);
+	if (query->scope == YADEAPI_API) {
+		symbols = choose(&search, YADEAPI_API, query->kind, limit,
+		                 &hits->list);
+		choose_documents(&search, &symbols, YADEAPI_MANUAL,
+		                 RELATED_SECTIONS, &hits->related);
+		choose_documents(&search, &symbols, YADEAPI_EXAMPLES,
+		                 RELATED_EXAMPLES, &hits->related);
+	} else {
+		symbols = choose(&search, YADEAPI_API, YADEAPI_ANY, LENDERS,
+		                 &unwanted);
+		choose_documents(&search, &symbols, query->scope, limit,
+		                 &hits->list);
+	}
+	if (search.terms.corrected != NULL)
+		hits->corrected = xstrdup(search.terms.corrected);
+	entry_list_release(&unwanted);
+	free(symbols.items);
+	terms_release(&search.terms);
+	free(search.scores);
 }
 
 int
@@ -152,10 +224,24 @@ yadeapi_search(struct yadeapi *api, const struct yadeapi_query *query,
 		return db_error(error, "invalid_arguments",
 		                "a search gives at most %d hits; ask for fewer",
 		                YADEAPI_MAX_HITS);
+	if ((unsigned)query->scope >= SCOPE_COUNT ||
+	    (query->scope != YADEAPI_API && query->kind != YADEAPI_ANY))
+		return db_error(error, "invalid_arguments",
+		                "a kind goes only with the scope api; leave "
+		                "one of them out");
+	if (query->scope != YADEAPI_API &&
+	    !yadeapi_meta(api, query->scope == YADEAPI_MANUAL ? "sections"
+	                                                      : "examples"))
+		return db_error(
+		    error, "not_indexed",
+		    "this index was built without the %s; install %s and run "
+		    "yade-api-index again",
+		    query->scope == YADEAPI_MANUAL ? "manual" : "examples",
+		    query->scope == YADEAPI_MANUAL ? "yade-doc" : "them");
 	struct yadeapi_hits *found = xcalloc(1, sizeof(*found));
 
 	db_begin(api);
-	found->corrected = search_run(api, query, &found->list);
+	search_run(api, query, found);
 	if (db_end(api, 0, error) != 0) {
 		yadeapi_hits_free(found);
 		return -1;
@@ -170,6 +256,7 @@ yadeapi_hits_free(struct yadeapi_hits *hits)
 	if (hits == NULL)
 		return;
 	entry_list_release(&hits->list);
+	entry_list_release(&hits->related);
 	free(hits->corrected);
 	free(hits);
 }

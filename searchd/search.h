@@ -4,8 +4,8 @@
 
 #include "searchd/db.h"
 
-/* Appends the hits; returns the corrected text or null, for the caller. */
-char *search_run(struct yadeapi *api, const struct yadeapi_query *query,
-                 struct yadeapi_list *list);
+/* Appends to the lists of `hits`. */
+void search_run(struct yadeapi *api, const struct yadeapi_query *query,
+                struct yadeapi_hits *hits);
 
 #endif

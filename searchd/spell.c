@@ -19,6 +19,16 @@ least(int a, int b)
 	return a < b ? a : b;
 }
 
+static unsigned long long
+letters_of(const char *text)
+{
+	unsigned long long letters = 0;
+
+	while (*text != '\0')
+		letters |= 1ULL << (*text++ & 63);
+	return letters;
+}
+
 /* Optimal string alignment, given up once a whole row is past the limit. */
 int
 spell_distance(const char *a, const char *b, int limit)
@@ -28,7 +38,10 @@ spell_distance(const char *a, const char *b, int limit)
 
 	if (a_length > LONGEST || b_length > LONGEST)
 		return strcmp(a, b) == 0 ? 0 : limit + 1;
-	if (abs((int)a_length - (int)b_length) > limit)
+	/* One slip changes the length by one at most, and two of the letters.
+	 */
+	if (abs((int)a_length - (int)b_length) > limit ||
+	    __builtin_popcountll(letters_of(a) ^ letters_of(b)) > 2 * limit)
 		return limit + 1;
 	for (size_t j = 0; j <= b_length; j++)
 		rows[0][j] = (int)j;

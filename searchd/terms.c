@@ -1,22 +1,22 @@
-/* Reading a query into the phrases to look for. */
+/* Reading a query into the phrases to look for, and finding them. */
 #include "searchd/terms.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/buf.h"
-#include "common/text.h"
-#include "searchd/bm25f.h"
 #include "searchd/catalog.h"
-#include "searchd/spell.h"
+#include "searchd/guess.h"
 #include "searchd/words.h"
 
 #define MENDED_WEIGHT 0.9
-#define NEAR_WEIGHT 0.5
+#define MISSPELT_WEIGHT 0.5
 #define COMPLETED_WEIGHT 0.6
-#define ABBREVIATED_WEIGHT 0.8
-#define MOST_GUESSES 4
+#define ABBREVIATED_WEIGHT 0.5
+#define SAME_WEIGHT 0.7
+#define NEAR_WEIGHT 0.75
+/* A longer query has enough words of its own, and would be slow. */
+#define MOST_VARIANTS 160
 
 struct reader {
 	struct yadeapi *api;
@@ -25,124 +25,102 @@ struct reader {
 	size_t at; /* the word being read */
 };
 
-/* Adds `words` as a way to write the word being read. */
+/* Adds a way to write the word being read; null if the index lacks it. */
 static struct variant *
-add_variant(struct reader *reader, const char *words, double weight)
+add_phrase(struct reader *reader, const char *stems, double weight,
+           bool in_name)
 {
 	struct terms *terms = reader->terms;
-	struct variant *variant = PUSH(terms->variants, terms->variant_count);
 
-	*variant = (struct variant){
-		.phrase = words_stems(reader->api->stemmer, words),
-		.first = reader->at,
-		.span = 1,
-		.weight = weight,
-	};
+	if (weight < MENDED_WEIGHT && terms->variant_count >= MOST_VARIANTS)
+		return NULL;
+	struct postings postings = bm25f_find(reader->api, stems, in_name);
+	if (postings.count == 0)
+		return NULL;
+	struct variant *variant = PUSH(terms->variants, terms->variant_count);
+	*variant = (struct variant){ postings, reader->at, 1, weight, false };
+	return variant;
+}
+
+static struct variant *
+add_words(struct reader *reader, const char *words, double weight, bool in_name)
+{
+	char *stems = words_stems(reader->api->stemmer, words);
+	struct variant *variant = add_phrase(reader, stems, weight, in_name);
+
+	free(stems);
 	return variant;
 }
 
 static bool
-is_indexed(struct reader *reader, const char *words)
+is_in_api(const struct reader *reader, const struct variant *variant)
 {
-	char *phrase = words_stems(reader->api->stemmer, words);
-	struct postings postings = bm25f_find(reader->api, phrase, false);
-
-	free(postings.items);
-	free(phrase);
-	return postings.count > 0;
+	return variant != NULL && (size_t)variant->postings.items[0].n <
+	                              reader->catalog->scopes[YADEAPI_API].end;
 }
 
-/* "timestep" as "time step", where the index has that; else null. */
-static char *
-come_apart(struct reader *reader, const char *word)
+/* `stems` is the word being read, or for a `span` of 2 the one before too. */
+static bool
+add_synonyms(struct reader *reader, const char *stems, size_t span)
 {
-	size_t length = strlen(word);
+	sqlite3_stmt *row = db_query(
+	    reader->api, "SELECT meant, near FROM synonym WHERE typed = ?", "s",
+	    stems);
+	bool known = false;
 
-	for (size_t cut = 2; cut + 2 <= length; cut++) {
-		char *head = xstrndup(word, cut), *pair = NULL;
+	while (db_next(reader->api, row)) {
+		struct variant *variant = add_phrase(
+		    reader, db_text(row, 0),
+		    sqlite3_column_int(row, 1) ? NEAR_WEIGHT : SAME_WEIGHT,
+		    false);
+
+		if (variant != NULL) {
+			variant->first -= span - 1;
+			variant->span = span;
+		}
+		known = true;
+	}
+	return known;
+}
+
+/* "timestep" as "time step". */
+static struct variant *
+add_halves(struct reader *reader, const char *word)
+{
+	struct variant *variant = NULL;
+
+	for (size_t cut = 2; variant == NULL && cut + 2 <= strlen(word);
+	     cut++) {
+		char *head = xstrndup(word, cut);
+		char *pair = xasprintf("%s %s", head, word + cut);
 
 		if (catalog_word(reader->catalog, head) &&
 		    catalog_word(reader->catalog, word + cut))
-			pair = xasprintf("%s %s", head, word + cut);
-		free(head);
-		if (pair != NULL && is_indexed(reader, pair))
-			return pair;
+			variant = add_words(reader, pair, 1, false);
 		free(pair);
+		free(head);
 	}
-	return NULL;
-}
-
-struct guess {
-	const struct word *word;
-	double merit;
-};
-
-/* Keeps the MOST_GUESSES best, best first. */
-static void
-consider(struct guess *guesses, const struct word *word, double merit)
-{
-	struct guess guess = { word, merit };
-
-	for (int i = 0; i < MOST_GUESSES && guess.word != NULL; i++) {
-		if (guesses[i].word == NULL || guess.merit > guesses[i].merit) {
-			struct guess displaced = guesses[i];
-
-			guesses[i] = guess;
-			guess = displaced;
-		}
-	}
-}
-
-/* Fewer slips come first, then the words that the index uses more. */
-static void
-guess_spellings(const struct catalog *catalog, const char *typed,
-                struct guess *guesses)
-{
-	int limit = spell_tolerance(strlen(typed));
-
-	for (size_t i = 0; limit > 0 && i < catalog->word_count; i++) {
-		const struct word *word = &catalog->words[i];
-		/* People seldom get the first letter wrong as well. */
-		int allowed = word->text[0] == typed[0] ? limit : 1;
-		int slips = spell_distance(typed, word->text, allowed);
-
-		if (slips <= allowed)
-			consider(guesses, word,
-			         log(word->uses + 1) + 2 * word->in_names -
-			             6 * slips +
-			             2 * (word->text[0] == typed[0]));
-	}
-}
-
-static void
-add_completions(struct reader *reader, const char *start)
-{
-	const struct catalog *catalog = reader->catalog;
-	struct guess guesses[MOST_GUESSES] = { 0 };
-
-	for (size_t i = catalog_seek(catalog, start);
-	     i < catalog->word_count &&
-	     text_starts(catalog->words[i].text, start);
-	     i++)
-		consider(guesses, &catalog->words[i], catalog->words[i].uses);
-	for (int i = 0; i < MOST_GUESSES && guesses[i].word != NULL; i++)
-		add_variant(reader, guesses[i].word->text, COMPLETED_WEIGHT);
+	return variant;
 }
 
 /* Adds what an unknown word may mean; returns the likeliest, or null. */
 static const char *
-add_spellings(struct reader *reader, const char *typed)
+add_guesses(struct reader *reader, const char *typed)
 {
-	struct guess guesses[MOST_GUESSES] = { 0 };
+	struct guesses spellings = guess_spellings(reader->catalog, typed);
+	struct guesses endings = guess_completions(reader->catalog, typed);
 
-	guess_spellings(reader->catalog, typed, guesses);
-	for (int i = 0; i < MOST_GUESSES && guesses[i].word != NULL; i++)
-		add_variant(reader, guesses[i].word->text,
-		            i == 0 ? MENDED_WEIGHT : NEAR_WEIGHT)
-		    ->primary = i == 0;
-	if (strlen(typed) >= 3)
-		add_completions(reader, typed);
-	return guesses[0].word ? guesses[0].word->text : NULL;
+	for (size_t i = 0; i < spellings.count; i++) {
+		struct variant *variant =
+		    add_words(reader, spellings.words[i],
+		              i == 0 ? MENDED_WEIGHT : MISSPELT_WEIGHT, false);
+
+		if (variant != NULL)
+			variant->primary = i == 0;
+	}
+	for (size_t i = 0; i < endings.count; i++)
+		add_words(reader, endings.words[i], COMPLETED_WEIGHT, false);
+	return spellings.count ? spellings.words[0] : NULL;
 }
 
 /* Names clip their words: "angular velocity" is angVel. */
@@ -154,41 +132,53 @@ add_abbreviations(struct reader *reader, const char *word)
 		const struct word *known = catalog_word(reader->catalog, start);
 
 		if (known != NULL && known->in_names)
-			add_variant(reader, start, ABBREVIATED_WEIGHT)
-			    ->in_name = true;
+			add_words(reader, start, ABBREVIATED_WEIGHT, true);
 		free(start);
 	}
-}
-
-/* "time step" as "timestep". */
-static void
-add_compound(struct reader *reader, const char *word, const char *next)
-{
-	char *joined = xasprintf("%s%s", word, next);
-
-	if (catalog_word(reader->catalog, joined) != NULL)
-		add_variant(reader, joined, 1)->span = 2;
-	free(joined);
 }
 
 /* Adds the variants of a word; returns the word as it is understood. */
 static const char *
 read_word(struct reader *reader, const char *word)
 {
-	bool known = catalog_word(reader->catalog, word) || is_digit(word[0]) ||
-	             is_indexed(reader, word);
-	char *apart = come_apart(reader, word);
+	char *stem = words_stem(reader->api->stemmer, word);
+	struct variant *variant = add_phrase(reader, stem, 1, false);
+	bool known = is_in_api(reader, variant) || word[0] <= '9';
 	const char *mended = NULL;
 
-	if (known)
-		add_variant(reader, word, 1)->primary = true;
-	if (apart != NULL)
-		add_variant(reader, apart, 1)->primary = !known;
-	if (!known && apart == NULL)
-		mended = add_spellings(reader, word);
-	free(apart);
+	if (variant != NULL)
+		variant->primary = true;
+	if ((variant = add_halves(reader, word)) != NULL)
+		variant->primary = !known;
+	known |= is_in_api(reader, variant);
+	known |= add_synonyms(reader, stem, 1);
+	if (!known)
+		mended = add_guesses(reader, word);
 	add_abbreviations(reader, word);
+	free(stem);
 	return mended ? mended : word;
+}
+
+/* The word being read together with the one before it. */
+static void
+read_pair(struct reader *reader, const char *before, const char *word)
+{
+	char *const *stems = reader->terms->stems.items + reader->at;
+	char *phrase = xasprintf("%s %s", stems[-1], stems[0]);
+	char *joined = xasprintf("%s%s", before, word);
+	struct variant *compound = catalog_word(reader->catalog, joined)
+	                               ? add_words(reader, joined, 1, false)
+	                               : NULL;
+
+	if (compound != NULL) {
+		compound->first--;
+		compound->span = 2;
+	}
+	reader->terms->pairs[reader->at] =
+	    bm25f_find(reader->api, phrase, false);
+	add_synonyms(reader, phrase, 2);
+	free(joined);
+	free(phrase);
 }
 
 /* "radius attribute": a last word that only says what kind of thing is meant.
@@ -227,6 +217,7 @@ terms_read(struct yadeapi *api, const char *text, struct terms *terms)
 	struct reader reader = { api, catalog_get(api), terms, 0 };
 	struct strlist words = { 0 };
 	struct buf understood = { 0 };
+	const char *before = NULL;
 	bool mended = false;
 
 	*terms = (struct terms){ 0 };
@@ -236,15 +227,13 @@ terms_read(struct yadeapi *api, const char *text, struct terms *terms)
 		const char *word = words.items[i];
 
 		if (!words_is_filler(word)) {
-			const char *next =
-			    i + 1 < words.count ? words.items[i + 1] : "a";
-
-			if (!words_is_filler(next) && reader.at + 1 < TERMS_MAX)
-				add_compound(&reader, word, next);
 			word = read_word(&reader, word);
 			mended |= word != words.items[i];
 			strlist_take(&terms->stems,
 			             words_stem(api->stemmer, word));
+			if (before != NULL)
+				read_pair(&reader, before, word);
+			before = word;
 			reader.at++;
 		}
 		buf_join(&understood, " ", word);
@@ -259,7 +248,9 @@ void
 terms_release(struct terms *terms)
 {
 	for (size_t i = 0; i < terms->variant_count; i++)
-		free(terms->variants[i].phrase);
+		free(terms->variants[i].postings.items);
+	for (size_t i = 0; i < TERMS_MAX; i++)
+		free(terms->pairs[i].items);
 	free(terms->variants);
 	free(terms->corrected);
 	strlist_release(&terms->stems);

@@ -2,18 +2,17 @@
 #ifndef SEARCHD_TERMS_H
 #define SEARCHD_TERMS_H
 
-#include "searchd/db.h"
+#include "searchd/bm25f.h"
 
 /* Words past this many add nothing to a query, and are ignored. */
 #define TERMS_MAX 48
 
-/* A phrase to look for, which stands for one word of the query or several. */
+/* A phrase of the index that stands for one word of the query, or for two. */
 struct variant {
-	char *phrase; /* stems, apart by spaces */
+	struct postings postings;
 	size_t first; /* the words that it stands for */
 	size_t span;
 	double weight; /* 1 for the word itself */
-	bool in_name;  /* counts only in an entry's name */
 	bool primary;  /* its rarity is taken as the word's */
 };
 
@@ -21,6 +20,8 @@ struct terms {
 	struct strlist stems; /* of the words, fillers aside, typos mended */
 	struct variant *variants;
 	size_t variant_count;
+	/* Where each word comes straight after the one before it. */
+	struct postings pairs[TERMS_MAX];
 	enum yadeapi_kind kind; /* what the query says that it is after */
 	char *corrected; /* the words as they were read, if any had a typo */
 };

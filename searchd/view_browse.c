@@ -99,6 +99,15 @@ add_text(struct pager *pager, const char *text)
 	buf_release(&pager->text);
 }
 
+static const char *
+line_type(const struct yadeapi_entry *child)
+{
+	if (view_is_branch(child))
+		return "tree_node";
+	return child->kind >= YADEAPI_SECTION ? yadeapi_kind_name(child->kind)
+	                                      : "class";
+}
+
 static void
 add_children(struct pager *pager)
 {
@@ -109,11 +118,9 @@ add_children(struct pager *pager)
 
 		if (!next_item(pager, "children"))
 			continue;
-		cJSON *line =
-		    page->entry == NULL
-		        ? view_category(pager->api, child)
-		        : view_line(child, view_is_branch(child) ? "tree_node"
-		                                                 : "class");
+		cJSON *line = page->entry == NULL
+		                  ? view_category(pager->api, child)
+		                  : view_line(child, line_type(child));
 		if (fits(pager, "children", line))
 			json_push(json_get(pager->data, "entries"), line);
 	}
@@ -162,6 +169,7 @@ heading(const struct yadeapi_page *page, bool first)
 	view_set_value(doc, entry, 1000);
 	if (entry->kind == YADEAPI_METHOD)
 		view_set_arguments(doc, entry);
+	view_set_guidance(doc, page);
 	view_set_ids(doc, "see_also", &page->see_also, 800);
 	if (page->children.count == 0)
 		view_set_ids(doc, "subclasses", &page->subclasses, 1000);
@@ -174,7 +182,8 @@ set_place(cJSON *object, const struct yadeapi_entry *entry)
 {
 	struct strlist parts = { 0 };
 
-	strlist_split(&parts, entry->path, ".");
+	strlist_split(&parts, entry->path,
+	              strchr(entry->path, '/') ? "/#" : ".");
 	json_set_string(object, "category", entry->category);
 	if (parts.count > 0)
 		json_set_strings(object, "tree_path", parts.items + 1,
@@ -216,7 +225,10 @@ begin(struct pager *pager)
 	    view_is_branch(entry) ? view_line(entry, "self") : json_object();
 	if (!view_is_branch(entry)) {
 		json_set_string(self, "entry_type",
-		                owns ? "class_doc" : "member_doc");
+		                owns ? "class_doc"
+		                : entry->kind >= YADEAPI_SECTION
+		                    ? "text"
+		                    : "member_doc");
 		json_set_string(self, "path", entry->path);
 	}
 	pager->doc = json_set(self, "doc", heading(page, pager->offset == 0));

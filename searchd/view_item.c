@@ -1,8 +1,10 @@
 /* The items that a page's JSON lists. */
 #include "searchd/view_item.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "common/strlist.h"
 #include "common/text.h"
 #include "searchd/signature.h"
 #include "searchd/view_entry.h"
@@ -11,6 +13,9 @@
 /* Past this, a member's text is left to its own page. */
 #define MEMBER_TEXT_LIMIT 2000
 #define MOST_ARGUMENTS 24
+#define NOTE_LIMIT 1000
+#define MOST_PITFALLS 8
+#define MOST_KEYWORDS 4
 
 bool
 view_is_branch(const struct yadeapi_entry *entry)
@@ -102,6 +107,52 @@ view_set_arguments(cJSON *object, const struct yadeapi_entry *entry)
 	signature_release(&signature);
 }
 
+static void
+set_pieces(cJSON *object, const char *key, const char *text,
+           const char *separators, size_t most)
+{
+	struct strlist pieces = { 0 };
+
+	strlist_split(&pieces, text ? text : "", separators);
+	for (size_t i = 0; i < pieces.count; i++)
+		text_trim(pieces.items[i]);
+	if (pieces.count > 0)
+		json_set_strings(object, key, pieces.items,
+		                 pieces.count < most ? pieces.count : most);
+	strlist_release(&pieces);
+}
+
+void
+view_set_guidance(cJSON *doc, const struct yadeapi_page *page)
+{
+	cJSON *manual =
+	    page->sections.count ? json_set(doc, "manual", json_array()) : NULL;
+	cJSON *examples = page->examples.count
+	                      ? json_set(doc, "examples", json_array())
+	                      : NULL;
+
+	view_set_short(doc, "note", page->entry->note, NOTE_LIMIT);
+	set_pieces(doc, "pitfalls", page->entry->pitfalls, "\n", MOST_PITFALLS);
+	set_pieces(doc, "search_keywords", page->entry->keywords, ";",
+	           MOST_KEYWORDS);
+	for (size_t i = 0; i < page->sections.count; i++) {
+		cJSON *section = json_push(manual, json_object());
+
+		view_set_short(section, "name", page->sections.entries[i]->name,
+		               LINE_DESCRIPTION_LIMIT);
+		json_set_string(section, "path",
+		                page->sections.entries[i]->path);
+	}
+	for (size_t i = 0; i < page->examples.count; i++) {
+		const struct yadeapi_entry *example = page->examples.entries[i];
+		char *line = xasprintf("%s  # %s:%d", example->line_text,
+		                       example->path, example->line);
+
+		json_push(examples, cJSON_CreateString(line));
+		free(line);
+	}
+}
+
 cJSON *
 view_member(const struct yadeapi_entry *member,
             const struct yadeapi_entry *owner, bool brief)
@@ -124,6 +175,9 @@ view_member(const struct yadeapi_entry *member,
 		view_set_signature(object, member, brief ? 300 : 1000);
 	json_set_string(object, "description",
 	                whole ? member->doc : member->summary);
+	if (!brief)
+		view_set_short(object, "note", member->note, NOTE_LIMIT);
+	set_pieces(object, "pitfalls", member->pitfalls, "\n", MOST_PITFALLS);
 	if (!text_equal(member->owner, owner->id))
 		json_set_string(object, "inherited_from", member->owner);
 	return object;

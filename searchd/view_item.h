@@ -18,6 +18,9 @@ cJSON *view_category(struct yadeapi *api, const struct yadeapi_entry *category);
 cJSON *view_member(const struct yadeapi_entry *member,
                    const struct yadeapi_entry *owner, bool brief);
 
+/* Sets what the corpus, the manual and the examples add to a page. */
+void view_set_guidance(cJSON *doc, const struct yadeapi_page *page);
+
 /* Sets `args` and `returns` from the first overload. */
 void view_set_arguments(cJSON *object, const struct yadeapi_entry *entry);
 

@@ -8,15 +8,30 @@
 #include "searchd/view_entry.h"
 
 #define DESCRIPTION_LIMIT 150
+#define SUMMARY_ROOM 200
 
 const char *const view_kinds[] = {
 	"class", "attribute", "method", "function", "module", "constant", NULL,
 };
 
+const char *const view_scopes[] = { "api", "manual", "examples", NULL };
+
 /* How much of each hit is shown: the first level that fits is used. */
 static const struct detail {
-	size_t signature, also_in;
-} details[] = { { 600, 4 }, { 200, 2 }, { 60, 0 } };
+	size_t signature, also_in, note, pitfall;
+} details[] = { { 600, 4, 400, 400 },
+	        { 200, 2, 160, 200 },
+	        { 200, 2, 0, 0 },
+	        { 60, 0, 0, 0 } };
+
+int
+view_scope(const char *name)
+{
+	for (int scope = 0; view_scopes[scope] != NULL; scope++)
+		if (text_equal(name, view_scopes[scope]))
+			return scope;
+	return -1;
+}
 
 enum yadeapi_kind
 view_kind(const char *name)
@@ -28,24 +43,39 @@ view_kind(const char *name)
 }
 
 static cJSON *
-hit_json(const struct yadeapi_entry *hit, const struct detail *detail)
+brief_json(const struct yadeapi_entry *hit)
 {
-	bool has_page = hit->kind == YADEAPI_CLASS || hit->owner == NULL;
 	cJSON *object = json_object();
 
 	json_set_string(object, "id", hit->id);
 	json_set_string(object, "kind", yadeapi_kind_name(hit->kind));
-	json_set_string(object, "name", hit->name);
+	view_set_short(object, "name", hit->name, DESCRIPTION_LIMIT);
 	view_set_short(object, "description", hit->summary, DESCRIPTION_LIMIT);
+	json_set_string(object, "browse_path", hit->path);
+	json_set_number(object, "score", round(hit->score * 1000) / 1000);
+	return object;
+}
+
+static cJSON *
+hit_json(const struct yadeapi_entry *hit, const struct detail *detail)
+{
+	bool has_page = hit->kind == YADEAPI_CLASS || hit->owner == NULL;
+	cJSON *object = brief_json(hit);
+
+	if (hit->kind >= YADEAPI_SECTION)
+		return object;
 	view_set_signature(object, hit, detail->signature);
 	view_set_value(object, hit, 80);
-	json_set_string(object, "browse_path", hit->path);
+	if (detail->note > 0) {
+		view_set_short(object, "note", hit->note, detail->note);
+		view_set_short(object, "pitfall", hit->pitfalls,
+		               detail->pitfall);
+	}
 	json_set_string(object, "category", view_category_label(hit));
 	const char *parent = has_page ? hit->parent : hit->owner;
 	json_set_string(object, "parent", parent ? parent : "");
 	json_set_format(object, "path", "%s/%s.json", hit->category,
 	                has_page ? hit->id : hit->owner);
-	json_set_number(object, "score", round(hit->score * 1000) / 1000);
 	if (hit->also_in_count > 0 && detail->also_in > 0)
 		json_set_strings(object, "also_in", hit->also_in,
 		                 hit->also_in_count < detail->also_in
@@ -57,9 +87,10 @@ hit_json(const struct yadeapi_entry *hit, const struct detail *detail)
 /* Fills `data` from `offset` on; returns where it had to stop. */
 static size_t
 add_hits(cJSON *data, const struct yadeapi_list *list, size_t offset,
-         size_t room)
+         size_t budget)
 {
-	size_t end = offset;
+	json_set(data, "entries", json_array());
+	size_t end = offset, room = budget - json_size(data) - SUMMARY_ROOM;
 
 	for (size_t level = 0; level < COUNT(details) && end < list->count;
 	     level++) {
@@ -100,8 +131,18 @@ view_query(struct yadeapi *api, const struct yadeapi_query *query,
 	else
 		view_set_short(summary, "query", query->text, 300);
 	view_set_short(summary, "read_as", hits->corrected, 300);
-	size_t end =
-	    add_hits(data, &hits->list, offset, budget - json_size(data) - 200);
+	cJSON *related = query->scope == YADEAPI_API
+	                     ? json_set(data, "related", json_array())
+	                     : NULL;
+	for (size_t i = 0; offset == 0 && i < hits->related.count; i++)
+		json_push(related, brief_json(hits->related.entries[i]));
+	size_t end = add_hits(data, &hits->list, offset, budget);
+	/* The hits that were asked for come before the extras. */
+	while (end < hits->list.count && cJSON_GetArraySize(related) > 0) {
+		cJSON_DeleteItemFromArray(related,
+		                          cJSON_GetArraySize(related) - 1);
+		end = add_hits(data, &hits->list, offset, budget);
+	}
 	json_set_number(summary, "count", (double)(end - offset));
 	if (end < hits->list.count) {
 		json_set_number(summary, "next_offset", (double)end);

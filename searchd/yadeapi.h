@@ -32,7 +32,11 @@ enum yadeapi_kind {
 	YADEAPI_EXAMPLE  /* a script */
 };
 
-enum yadeapi_scope { YADEAPI_API, YADEAPI_MANUAL, YADEAPI_EXAMPLES };
+enum yadeapi_scope {
+	YADEAPI_API,
+	YADEAPI_MANUAL,
+	YADEAPI_EXAMPLES
+};
 
 enum yadeapi_flag {
 	YADEAPI_NO_SAVE = 1,    /* O.save() leaves it out */
@@ -105,8 +109,8 @@ struct yadeapi_page {
 	struct yadeapi_list subclasses; /* the direct ones */
 	struct yadeapi_list see_also;
 	struct yadeapi_list suggestions; /* after a miss: the nearest paths */
-	struct yadeapi_list sections; /* of the manual, that explain it */
-	struct yadeapi_list examples; /* that use it */
+	struct yadeapi_list sections;    /* of the manual, that explain it */
+	struct yadeapi_list examples;    /* that use it */
 };
 
 struct yadeapi;

@@ -13,7 +13,7 @@ PYTEST = YADE_MCP_BUILD='$(abspath $(BUILD))' PYTHONDONTWRITEBYTECODE=1 \
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
-	$(LINK) $(SEARCH_LIBS) $(call libs,cmocka libcurl)
+	$(LINK) $(SEARCH_LIBS) $(call libs,cmocka libcurl libxml-2.0)
 
 $(FIXTURES): $(BUILD)/tests/%: $(BUILD)/obj/tests/fixtures/%.o $(CORE) $(COMMON)
 	@mkdir -p $(@D)

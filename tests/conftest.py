@@ -14,6 +14,7 @@ def home(tmp_path_factory, monkeypatch):
         if name.startswith(("XDG_", "YADE_")) or name in ("DISPLAY", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(path))
+    monkeypatch.setenv("YADE_MCP_PROBE_PORT", "0")
     return path
 
 

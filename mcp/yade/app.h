@@ -13,6 +13,7 @@ struct settings {
 	const char *bridge_url;
 	long bridge_port; /* of that URL, if it is on this machine */
 	const char *token;
+	long probe_port; /* where a bridge that leaves no file may be; or 0 */
 	double request_seconds;
 	bool hide_details;
 	struct mcp_log log;

@@ -12,8 +12,6 @@
 #include "mcp/yade/history.h"
 #include "mcp/yade/http.h"
 
-#define USUAL_PORT 9002
-
 bool
 attach_is_local(const cJSON *bridge)
 {
@@ -48,28 +46,33 @@ named_bridge(const struct settings *settings, cJSON *live)
 /*
  * A bridge on the usual port that left no file. YADE's own Python prompt may
  * be there instead, or another user's bridge, and neither must get our code.
+ * One that is `known` is not asked again, as it may be too busy to answer.
  */
 static cJSON *
-unlisted_bridge(const struct settings *settings)
+unlisted_bridge(const struct settings *settings, bool known)
 {
+	if (settings->probe_port == 0 ||
+	    !sockets_trusted_listener((unsigned)settings->probe_port))
+		return NULL;
+	char *url = xasprintf("http://localhost:%ld", settings->probe_port);
 	struct http_request probe = {
-		.url = ATTACH_USUAL_URL,
+		.url = url,
 		.route = "health",
 		.token = settings->token,
 		.seconds = 1,
 		.cancel_fd = -1,
 	};
 	struct error ignored;
-	cJSON *health = sockets_trusted_listener(USUAL_PORT)
-	                    ? http_send(&probe, &ignored)
-	                    : NULL;
-	/* One of ours on this machine without a file here has another HOME. */
-	const char *history = json_string(health, "history");
-	bool found = json_string(health, "runtime_mode") != NULL &&
-	             (history == NULL || settings->token != NULL);
+	cJSON *health = known ? NULL : http_send(&probe, &ignored);
 
+	/* One of ours on this machine without a file here has another HOME. */
+	known |=
+	    json_string(health, "runtime_mode") != NULL &&
+	    (json_string(health, "history") == NULL || settings->token != NULL);
+	cJSON *bridge = known ? bridge_at(url, settings->token) : NULL;
 	cJSON_Delete(health);
-	return found ? bridge_at(ATTACH_USUAL_URL, settings->token) : NULL;
+	free(url);
+	return bridge;
 }
 
 /* The only bridge whose `key` has that value, or with no key the only one. */
@@ -119,12 +122,9 @@ choose(struct app *app, cJSON *live, struct error *error)
 		bridge = only(live, "directory", here);
 	if (bridge == NULL)
 		bridge = only(live, NULL, NULL);
-	/* One that is busy fails the probe, and is still the one in use. */
-	if (bridge == NULL && app->bridge && !attach_is_local(app->bridge) &&
-	    sockets_trusted_listener(USUAL_PORT))
-		bridge = bridge_at(ATTACH_USUAL_URL, app->settings.token);
-	if (bridge == NULL && live->child == NULL)
-		bridge = unlisted_bridge(&app->settings);
+	bool known = app->bridge != NULL && !attach_is_local(app->bridge);
+	if (bridge == NULL && (known || live->child == NULL))
+		bridge = unlisted_bridge(&app->settings, known);
 	if (bridge == NULL)
 		explain_choice(live, error);
 	free(here);

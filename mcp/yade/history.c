@@ -264,7 +264,7 @@ history_list(const char *history, size_t skip, size_t limit, size_t *total)
 		size_t at = *total - 1 - back;
 
 		json_push(tasks,
-		          at >= older
+		          at >= older && ids.items != NULL
 		              ? read_listed(history, ids.items[at - older])
 		              : adopt_legacy(history, cJSON_GetArrayItem(
 		                                          legacy, (int)at)));

@@ -47,6 +47,9 @@ read_environment(struct settings *settings)
 
 	settings->bridge_url = variable("YADE_MCP_BRIDGE_URL");
 	settings->token = variable("YADE_MCP_TOKEN");
+	const char *port = variable("YADE_MCP_PROBE_PORT");
+	settings->probe_port =
+	    port ? cli_integer("YADE_MCP_PROBE_PORT", port, 0, 65535) : 9002;
 	settings->request_seconds =
 	    isfinite(seconds) && end != timeout && *end == '\0'
 	        ? fmin(fmax(seconds, 1), 86400)

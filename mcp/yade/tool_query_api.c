@@ -12,6 +12,7 @@ run(struct mcp_call *call, const cJSON *args)
 		.text = json_string(args, "query"),
 		.limit = (size_t)json_number(args, "limit", 0),
 		.kind = view_kind(json_string(args, "kind")),
+		.scope = view_scope(json_string(args, "scope")),
 	};
 	struct error error;
 	struct yadeapi *api = index_borrow(app->index, &error);
@@ -40,6 +41,12 @@ static const struct mcp_param params[] = {
 	  .type = MCP_STRING,
 	  .choices = view_kinds,
 	  .help = "Only hits of this kind." },
+	{ .name = "scope",
+	  .type = MCP_STRING,
+	  .fallback = "\"api\"",
+	  .choices = view_scopes,
+	  .help = "What to search. With api, the best of the others are in "
+	          "`related`." },
 	{ .name = "offset",
 	  .type = MCP_INTEGER,
 	  .fallback = "0",

@@ -74,7 +74,9 @@ read_option(int option, struct request *request)
 		break;
 	case 's':
 		if (view_scope(optarg) < 0)
-			cli_misuse("--scope takes api, manual or examples, not \"%s\"", optarg);
+			cli_misuse(
+			    "--scope takes api, manual or examples, not \"%s\"",
+			    optarg);
 		request->query.scope = view_scope(optarg);
 		break;
 	case 'o':
@@ -235,8 +237,9 @@ main(int argc, char **argv)
 	if (yadeapi_open(request.db, &api, &error) != 0)
 		return fail(&request, &error);
 	screen_init(&screen);
-	int status =
-	    (request.mode == 'f' ? functors : request.mode == 'b' ? browse : search)(api, &request, &screen);
+	int status = (request.mode == 'f'   ? functors
+	              : request.mode == 'b' ? browse
+	                                    : search)(api, &request, &screen);
 	screen_release(&screen);
 	yadeapi_close(api);
 	return cli_finish(status);

@@ -82,6 +82,8 @@ print_hits(struct screen *screen, const struct yadeapi_list *list,
 		struct strlist others = { hit->also_in, hit->also_in_count };
 
 		print_title(screen, 0, hit->id, hit, true);
+		if (hit->kind == YADEAPI_SECTION)
+			screen_text(screen, 4, hit->name);
 		print_signature(screen, 4, hit, false);
 		screen_text(screen, 4, hit->summary);
 		if (others.count == 0)
@@ -122,6 +124,52 @@ print_ids(struct screen *screen, const char *heading,
 		            xasprintf("%s%s", list->entries[i]->id,
 		                      i + 1 < list->count ? "," : ""));
 	screen_end(screen);
+}
+
+void
+print_documents(struct screen *screen, const char *heading,
+                const struct yadeapi_list *list)
+{
+	if (list->count > 0)
+		print_heading(screen, heading, "");
+	for (size_t i = 0; i < list->count; i++) {
+		const struct yadeapi_entry *document = list->entries[i];
+
+		screen_begin(screen, 2, 6);
+		if (document->line_text != NULL)
+			write_owned(
+			    screen, PLAIN,
+			    xasprintf("%s:%d", document->path, document->line));
+		else
+			screen_write(screen, PLAIN, document->path);
+		if (document->kind == YADEAPI_SECTION)
+			write_owned(screen, FAINT,
+			            xasprintf("(%s)", document->name));
+		screen_end(screen);
+		if (document->line_text != NULL)
+			screen_text(screen, 6, document->line_text);
+	}
+}
+
+static void
+print_guidance(struct screen *screen, size_t indent,
+               const struct yadeapi_entry *entry, bool spaced)
+{
+	struct strlist pitfalls = { 0 };
+
+	if (entry->note != NULL && spaced)
+		screen_end(screen);
+	screen_text(screen, indent, entry->note ? entry->note : "");
+	strlist_split(&pitfalls, entry->pitfalls ? entry->pitfalls : "", "\n");
+	for (size_t i = 0; i < pitfalls.count; i++) {
+		if (spaced)
+			screen_end(screen);
+		screen_begin(screen, indent, indent);
+		screen_write(screen, BOLD, "Pitfall:");
+		screen_write(screen, PLAIN, pitfalls.items[i]);
+		screen_end(screen);
+	}
+	strlist_release(&pitfalls);
 }
 
 static void
@@ -169,6 +217,7 @@ print_members(struct screen *screen, const struct yadeapi_page *page,
 		            kind == YADEAPI_ATTRIBUTE && member->doc[0] != '\0'
 		                ? member->doc
 		                : member->summary);
+		print_guidance(screen, 6, member, false);
 	}
 }
 
@@ -181,7 +230,13 @@ print_page(struct screen *screen, const struct yadeapi_page *page)
 		print_children(screen, &page->children);
 		return;
 	}
-	print_title(screen, 0, entry->id, entry, true);
+	if (entry->kind == YADEAPI_EXAMPLE) {
+		screen_verbatim(entry->doc);
+		return;
+	}
+	print_title(screen, 0,
+	            entry->kind == YADEAPI_SECTION ? entry->name : entry->id,
+	            entry, true);
 	screen_begin(screen, 2, 2);
 	screen_write(screen, FAINT, entry->path);
 	if (entry->parent != NULL)
@@ -192,6 +247,7 @@ print_page(struct screen *screen, const struct yadeapi_page *page)
 	if (entry->doc[0] != '\0' || entry->summary[0] != '\0')
 		screen_end(screen);
 	screen_text(screen, 2, entry->doc[0] ? entry->doc : entry->summary);
+	print_guidance(screen, 2, entry, true);
 	print_members(screen, page, YADEAPI_ATTRIBUTE, "Attributes");
 	print_members(screen, page, YADEAPI_METHOD, "Methods");
 	print_members(screen, page, YADEAPI_CLASS, "Classes");
@@ -205,5 +261,7 @@ print_page(struct screen *screen, const struct yadeapi_page *page)
 	print_children(screen, &page->children);
 	if (page->children.count == 0)
 		print_ids(screen, "Subclasses", &page->subclasses);
+	print_documents(screen, "In the examples", &page->examples);
+	print_documents(screen, "In the manual", &page->sections);
 	print_ids(screen, "See also", &page->see_also);
 }

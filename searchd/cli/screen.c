@@ -160,3 +160,17 @@ screen_text(struct screen *screen, size_t indent, const char *text)
 	}
 	buf_release(&safe);
 }
+
+void
+screen_verbatim(const char *text)
+{
+	struct strlist pieces = { 0 };
+	struct buf safe = { 0 };
+
+	strlist_split(&pieces, text, "\r");
+	for (size_t i = 0; i < pieces.count; i++)
+		utf8_printable(&safe, pieces.items[i]);
+	fputs(buf_text(&safe), stdout);
+	buf_release(&safe);
+	strlist_release(&pieces);
+}

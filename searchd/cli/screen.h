@@ -34,4 +34,7 @@ void screen_end(struct screen *screen);
 /* Whole paragraphs, one a line. Indented lines are left unwrapped. */
 void screen_text(struct screen *screen, size_t indent, const char *text);
 
+/* Text whose lines must stay as they are, such as a script. */
+void screen_verbatim(const char *text);
+
 #endif

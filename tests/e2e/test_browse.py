@@ -30,8 +30,13 @@ def test_root(client):
     data = client.call("yade_browse_api")["data"]
     assert data == browse(client)["data"] == browse(client, "")["data"]
     assert (data["source"], data["action"]) == ("python_api", "browse")
-    assert {e["name"] for e in data["entries"]} == {*CATEGORIES.split(), "modules"}
-    assert data["summary"]["count"] == 12 and data["summary"]["hint"]
+    assert {e["name"] for e in data["entries"]} == {
+        *CATEGORIES.split(),
+        "modules",
+        "manual",
+        "examples",
+    }
+    assert data["summary"]["count"] == 14 and data["summary"]["hint"]
     for entry in data["entries"]:
         assert entry["entry_type"] == "category"
         assert entry["description"] and entry["class_count"] > 0

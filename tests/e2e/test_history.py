@@ -19,7 +19,9 @@ def agent(tmp_path):
 
 
 def test_a_stored_task_has_the_promised_fields(agent, history):
-    directory = store_task(history, "aaaa0001", b"\033[1;31mone\033[0m\ntwo\n", result={"x": 0.1 + 0.2})
+    directory = store_task(
+        history, "aaaa0001", b"\033[1;31mone\033[0m\ntwo\n", result={"x": 0.1 + 0.2}
+    )
     assert agent.status("aaaa0001") == {
         "task_id": "aaaa0001",
         "task_status": "completed",

@@ -139,6 +139,8 @@ def test_no_markup_is_left(by_id, residue):
         (id, field, match.group())
         for id, entry in by_id.items()
         for field in fields
+        # These hold code and its output, which may look like markup.
+        if entry["category"] not in ("manual", "examples")
         if (match := re.search(residue, entry[field] or ""))
     ]
     assert found == []

@@ -99,9 +99,11 @@ def test_their_server_with_our_bridge(their_replies, yade, tmp_path):
 
 
 def test_our_server_with_their_bridge_and_its_history(their_replies, tmp_path):
-    with peer_bridge(tmp_path) as url, Agent("--bridge-url", url) as client:
-        replies = exercise(client, tmp_path)
-        assert client.value("float('nan')") == "NaN"
+    with peer_bridge(tmp_path) as url:
+        port = {"YADE_MCP_PROBE_PORT": url.rsplit(":", 1)[1]}
+        with Agent(variables=port) as client:
+            replies = exercise(client, tmp_path)
+            assert client.value("float('nan')") == "NaN"
     assert fields(their_replies) <= fields(replies)
     with Agent("--bridge-url", url, cwd=tmp_path) as client:
         tasks = client.data("yade_list_tasks")["tasks"]

@@ -9,6 +9,7 @@ from support.programs import INDEX
 BUDGET = 10 * 1024  # bytes in the text of one reply
 KINDS = (
     None, "category", "module", "class", "attribute", "method", "function", "constant",
+    "section", "example",
 )  # fmt: skip
 MEMBER_LISTS = ("attributes", "methods", "classes", "functions", "constants")
 

@@ -14,7 +14,7 @@ class Agent(Client):
     """A client of yade-mcp, with a shorthand for each tool."""
 
     def __init__(self, *options, program=SERVER, home=None, variables=None, **more):
-        env = {**os.environ, **(variables or {})}
+        env = {**os.environ, "YADE_MCP_PROBE_PORT": "0", **(variables or {})}
         if home:
             env["HOME"] = str(home)
         super().__init__([program, *options], env=env, **more)

@@ -1,0 +1,13 @@
+/* Our own words about the symbols: corpus/notes/ and corpus/pitfalls.txt. */
+#ifndef INDEXER_NOTES_H
+#define INDEXER_NOTES_H
+
+#include "indexer/corpus.h"
+#include "indexer/graph.h"
+
+int notes_read(const char *corpus, struct records *notes, struct error *error);
+
+/* A note on a symbol that this YADE does not have is passed over. */
+void notes_apply(struct graph *graph, const struct records *notes);
+
+#endif
