@@ -88,6 +88,49 @@ cli_print_json(const cJSON *value)
 	free(text);
 }
 
+static void
+outline(struct buf *out, const cJSON *container, int depth)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, container) {
+		bool nested = cJSON_IsObject(item)
+		                  ? item->child != NULL
+		                  : cJSON_IsObject(item->child);
+		char *value = nested ? NULL
+		              : cJSON_IsString(item)
+		                  ? xstrdup(item->valuestring)
+		                  : json_print(item);
+
+		buf_printf(out, "%*s%s%s%s%s\n", 2 * depth, "",
+		           item->string ? item->string : "-",
+		           item->string ? ":" : "", value ? " " : "",
+		           value ? value : "");
+		if (nested)
+			outline(out, item, depth + 1);
+		free(value);
+	}
+}
+
+int
+cli_print_reply(const cJSON *reply, bool json)
+{
+	const char *message = json_string(json_get(reply, "error"), "message");
+	struct buf text = { 0 }, safe = { 0 };
+
+	outline(&text, json_get(reply, "data"), 0);
+	utf8_printable(&safe, buf_text(&text));
+	if (json)
+		cli_print_json(reply);
+	else
+		fputs(buf_text(&safe), stdout);
+	if (message != NULL)
+		cli_warn("%s", message);
+	buf_release(&safe);
+	buf_release(&text);
+	return json_true(reply, "ok") ? 0 : CLI_TROUBLE;
+}
+
 int
 cli_finish(int status)
 {

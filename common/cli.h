@@ -22,6 +22,12 @@ long cli_integer(const char *option, const char *text, long min, long max);
 /* Prints the value as one line. */
 void cli_print_json(const cJSON *value);
 
+/*
+ * Prints an envelope as JSON, or else its data as indented lines and its error
+ * as a message. Returns the exit status.
+ */
+int cli_print_reply(const cJSON *reply, bool json);
+
 /* Flushes standard output; returns `status`, or CLI_TROUBLE if that failed. */
 int cli_finish(int status);
 

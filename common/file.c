@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,6 +107,27 @@ file_is_directory(const char *path)
 	struct stat status;
 
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int
+file_lock(const char *path, bool wait, struct error *error)
+{
+	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return fail(error, "open", path, errno);
+	/* file_is_locked() holds a shared lock for an instant. */
+	for (int tries = 0; flock(fd, LOCK_EX | (wait ? 0 : LOCK_NB)) != 0;
+	     tries++) {
+		int cause = errno;
+
+		if (tries == 10) {
+			close(fd);
+			return fail(error, "lock", path, cause);
+		}
+		poll(NULL, 0, 2);
+	}
+	return fd;
 }
 
 bool

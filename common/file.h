@@ -23,6 +23,12 @@ int file_write_fd(int fd, const void *bytes, size_t length);
 bool file_exists(const char *path);
 bool file_is_directory(const char *path);
 
+/*
+ * Takes an exclusive flock() on a file, which is made if need be, and returns
+ * the descriptor that holds it. Unless it may `wait`, a taken lock is an error.
+ */
+int file_lock(const char *path, bool wait, struct error *error);
+
 /* Whether some process holds an exclusive flock() on the file. */
 bool file_is_locked(const char *path);
 

@@ -131,12 +131,24 @@ process_wait(pid_t pid, double deadline, int cancel_fd, int *status)
 	return outcome;
 }
 
-void
+int
 process_kill(pid_t pid)
 {
+	int status = 0;
+
 	kill(-pid, SIGKILL);
-	while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+	while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
 		continue;
+	return status;
+}
+
+int
+process_detach(struct error *error)
+{
+	if (daemon(0, 0) == 0)
+		return 0;
+	return error_set(error, "process_failed", "cannot start a process: %s",
+	                 strerror(errno));
 }
 
 char *

@@ -32,8 +32,14 @@ enum process_wait {
 enum process_wait process_wait(pid_t pid, double deadline, int cancel_fd,
                                int *status);
 
-/* Kills a child's whole group and reaps the child. */
-void process_kill(pid_t pid);
+/* Kills a child's whole group; returns the child's status from waitpid(). */
+int process_kill(pid_t pid);
+
+/*
+ * Goes on as a daemon, outside the caller's process tree, while the calling
+ * process exits with status 0. Only for a process that has one thread.
+ */
+int process_detach(struct error *error);
 
 /*
  * Runs a program to its end and appends its standard output. It fails, with

@@ -104,6 +104,16 @@ text_shorten(const char *text, size_t limit)
 	return buf_detach(&line);
 }
 
+unsigned long long
+text_hash(const char *text)
+{
+	unsigned long long hash = 14695981039346656037ULL;
+
+	while (*text != '\0')
+		hash = (hash ^ (unsigned char)*text++) * 1099511628211ULL;
+	return hash;
+}
+
 bool
 text_to_long(const char *text, long min, long max, long *value)
 {

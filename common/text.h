@@ -75,6 +75,9 @@ char *text_drop_colours(char *text); /* and other CSI escape sequences */
  */
 char *text_shorten(const char *text, size_t limit);
 
+/* FNV-1a: to name a file after a text, not to keep a secret. */
+unsigned long long text_hash(const char *text);
+
 /* Reads all of `text` as a decimal integer from `min` to `max`. */
 bool text_to_long(const char *text, long min, long max, long *value);
 

@@ -19,6 +19,7 @@ app_release(struct app *app)
 {
 	index_free(app->index);
 	cJSON_Delete(app->bridge);
+	buf_release(&app->news);
 	free(app->console_session);
 	pthread_mutex_destroy(&app->lock);
 	pthread_mutex_destroy(&app->console_lock);

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "common/buf.h"
 #include "common/json.h"
 #include "mcp/core/log.h"
 
@@ -13,6 +14,9 @@ struct settings {
 	const char *bridge_url;
 	long bridge_port; /* of that URL, if it is on this machine */
 	const char *token;
+	const char *yade; /* the launcher of the sessions that we start */
+	bool no_autostart;
+	long idle_seconds;
 	long probe_port; /* where a bridge that leaves no file may be; or 0 */
 	double request_seconds;
 	bool hide_details;
@@ -23,8 +27,10 @@ struct app {
 	struct settings settings;
 	struct index *index;
 
-	pthread_mutex_t lock; /* guards `bridge` */
+	pthread_mutex_t lock; /* guards these; see current.h */
 	cJSON *bridge;        /* the one last used, alive or not; or null */
+	bool introduced;      /* this client has been told of it */
+	struct buf news;
 
 	pthread_mutex_t console_lock; /* guards these, and is held during I/O */
 	char *console_session;

@@ -5,9 +5,12 @@
 #include <unistd.h>
 
 #include "common/buf.h"
+#include "common/file.h"
 #include "common/path.h"
 #include "common/sockets.h"
 #include "common/text.h"
+#include "mcp/yade/choice.h"
+#include "mcp/yade/current.h"
 #include "mcp/yade/discovery.h"
 #include "mcp/yade/history.h"
 #include "mcp/yade/http.h"
@@ -100,7 +103,7 @@ explain_choice(const cJSON *live, struct error *error)
 
 	cJSON_ArrayForEach(bridge, live)
 		buf_printf(&list, "%s%s in %s", list.length ? "; " : "",
-		           json_string(bridge, "url"),
+		           json_string(bridge, "session"),
 		           json_string(bridge, "directory"));
 	if (list.length == 0)
 		error_format(error, "no_bridge",
@@ -111,18 +114,36 @@ explain_choice(const cJSON *live, struct error *error)
 	buf_release(&list);
 }
 
+/*
+ * Leaves the sessions that may be meant. A headless one elsewhere is another
+ * project's. And after ours has ended, only one in this directory replaces it.
+ */
+static void
+narrow(cJSON *live, const char *here, bool only_here)
+{
+	for (cJSON *bridge = live->child, *next; bridge != NULL;
+	     bridge = next) {
+		next = bridge->next;
+		if (!text_equal(here, json_string(bridge, "directory")) &&
+		    (only_here || json_true(bridge, "managed")))
+			cJSON_Delete(cJSON_DetachItemViaPointer(live, bridge));
+	}
+}
+
 static cJSON *
 choose(struct app *app, cJSON *live, struct error *error)
 {
 	char *here = getcwd(NULL, 0);
 	cJSON *bridge =
 	    only(live, "session", json_string(app->bridge, "session"));
+	bool known = app->bridge != NULL && !attach_is_local(app->bridge);
 
+	narrow(live, here,
+	       app->introduced && json_true(app->bridge, "managed"));
 	if (bridge == NULL)
 		bridge = only(live, "directory", here);
 	if (bridge == NULL)
 		bridge = only(live, NULL, NULL);
-	bool known = app->bridge != NULL && !attach_is_local(app->bridge);
 	if (bridge == NULL && (known || live->child == NULL))
 		bridge = unlisted_bridge(&app->settings, known);
 	if (bridge == NULL)
@@ -131,24 +152,122 @@ choose(struct app *app, cJSON *live, struct error *error)
 	return bridge;
 }
 
-cJSON *
-attach_bridge(struct app *app, struct error *error)
+/* `former` gets a copy of the session that was in use, if that was ours. */
+static cJSON *
+find_bridge(struct app *app, cJSON **former, struct error *error)
 {
+	pthread_mutex_lock(&app->lock);
 	cJSON *live = discovery_live();
 
-	pthread_mutex_lock(&app->lock);
+	current_review(app, live);
 	cJSON *bridge = app->settings.bridge_url
 	                    ? named_bridge(&app->settings, live)
 	                    : choose(app, live, error);
 	/* When a named bridge dies, its history is still the one that is meant.
 	 */
 	if (bridge != NULL &&
-	    (attach_is_local(bridge) || !app->settings.bridge_url)) {
-		cJSON_Delete(app->bridge);
-		app->bridge = xcheck(cJSON_Duplicate(bridge, true));
-	}
+	    (attach_is_local(bridge) || !app->settings.bridge_url))
+		current_set(app, bridge, "Attached to");
+	if (former != NULL && json_true(app->bridge, "managed"))
+		*former = cJSON_Duplicate(app->bridge, true);
 	pthread_mutex_unlock(&app->lock);
 	cJSON_Delete(live);
+	return bridge;
+}
+
+static void
+adopt(struct app *app, const cJSON *bridge, const char *how)
+{
+	pthread_mutex_lock(&app->lock);
+	cJSON *live = discovery_live();
+
+	current_review(app, live);
+	current_set(app, bridge, how);
+	choice_write(bridge);
+	pthread_mutex_unlock(&app->lock);
+	cJSON_Delete(live);
+}
+
+void
+attach_use(struct app *app, const cJSON *bridge)
+{
+	adopt(app, bridge, "Attached to");
+}
+
+/* Desktop clients start their servers in "/". */
+static char *
+usual_directory(void)
+{
+	char *here = getcwd(NULL, 0);
+	struct error ignored;
+
+	if (here != NULL && here[1] != '\0' && access(here, W_OK) == 0)
+		return here;
+	free(here);
+	char *own = path_user_data("work");
+	file_make_directory(own, 0700, &ignored);
+	return own;
+}
+
+cJSON *
+attach_start(struct app *app, const struct launch *launch, struct error *error)
+{
+	char *directory = launch->directory ? path_absolute(launch->directory)
+	                                    : usual_directory();
+	struct launch filled = *launch;
+
+	filled.directory = directory;
+	filled.idle_seconds = app->settings.idle_seconds;
+	cJSON *bridge = managed_start(&filled, error);
+	if (bridge != NULL)
+		adopt(app, bridge, "Started");
+	free(directory);
+	return bridge;
+}
+
+/* The lock keeps two calls, or two servers, from starting one each. */
+static cJSON *
+start_unless_found(struct app *app, int cancel_fd, struct error *error)
+{
+	char *state = path_state(""), *lock = path_state("starting");
+	int fd = file_make_directory(state, 0700, error) == 0
+	             ? file_lock(lock, true, error)
+	             : -1;
+	cJSON *former = NULL,
+	      *bridge = fd >= 0 ? find_bridge(app, &former, error) : NULL;
+
+	if (bridge == NULL && text_equal(error->code, "no_bridge")) {
+		const char *directory = json_string(former, "directory");
+		struct launch launch = {
+			.yade = app->settings.yade,
+			.directory = directory && file_is_directory(directory)
+			                 ? directory
+			                 : NULL,
+			.threads = (long)json_number(former, "threads", 1),
+			.cancel_fd = cancel_fd,
+		};
+
+		bridge = attach_start(app, &launch, error);
+	}
+	if (fd >= 0)
+		close(fd);
+	cJSON_Delete(former);
+	free(lock);
+	free(state);
+	return bridge;
+}
+
+cJSON *
+attach_bridge(struct app *app, enum attach_mode mode, int cancel_fd,
+              struct error *error)
+{
+	cJSON *bridge = find_bridge(app, NULL, error);
+
+	if (bridge == NULL && mode == ATTACH_OR_START &&
+	    !app->settings.no_autostart && text_equal(error->code, "no_bridge"))
+		bridge = start_unless_found(app, cancel_fd, error);
+	if (bridge != NULL)
+		error->code = NULL;
 	return bridge;
 }
 

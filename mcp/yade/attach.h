@@ -8,14 +8,28 @@
 
 #include "common/strlist.h"
 #include "mcp/yade/app.h"
+#include "mcp/yade/managed.h"
 
 #define ATTACH_USUAL_URL "http://localhost:9002"
 
+enum attach_mode {
+	ATTACH_EXISTING,
+	ATTACH_OR_START
+};
+
 /*
- * The caller owns the result. Null on error, whose code is "no_bridge", or
- * "several_bridges" if it cannot be told which is meant.
+ * The caller owns the result. Null on error, whose code is "no_bridge",
+ * "start_failed", or "several_bridges" if it cannot be told which is meant.
  */
-cJSON *attach_bridge(struct app *app, struct error *error);
+cJSON *attach_bridge(struct app *app, enum attach_mode mode, int cancel_fd,
+                     struct error *error);
+
+/* Starts a session and uses it. A null directory stands for the usual one. */
+cJSON *attach_start(struct app *app, const struct launch *launch,
+                    struct error *error);
+
+/* Uses this session from now on, as do later servers in this directory. */
+void attach_use(struct app *app, const cJSON *bridge);
 
 /* Whether the bridge left a discovery file, so that its files can be read. */
 bool attach_is_local(const cJSON *bridge);

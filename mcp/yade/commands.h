@@ -6,5 +6,7 @@
 #define MCP_YADE_COMMANDS_H
 
 int command_install_bridge(int argc, char **argv);
+int command_session(int argc, char **argv);
+int command_supervise(int argc, char **argv);
 
 #endif

@@ -11,8 +11,8 @@
 #include "common/text.h"
 
 /* A home directory may be shared by the nodes of a cluster. */
-static bool
-is_usable(const cJSON *bridge)
+bool
+discovery_is_usable(const cJSON *bridge)
 {
 	char host[256] = "";
 
@@ -49,7 +49,7 @@ discovery_live(void)
 		                    ? jsonfile_read(directory, names.items[i])
 		                    : NULL;
 
-		if (is_usable(bridge))
+		if (discovery_is_usable(bridge))
 			insert_by_age(bridges, bridge);
 		else
 			cJSON_Delete(bridge);
@@ -58,6 +58,19 @@ discovery_live(void)
 	strlist_release(&names);
 	free(directory);
 	return bridges;
+}
+
+cJSON *
+discovery_find(const char *session)
+{
+	cJSON *bridges = discovery_live(), *bridge, *found = NULL;
+
+	cJSON_ArrayForEach(bridge, bridges)
+		if (text_equal(session, json_string(bridge, "session")))
+			found = bridge;
+	found = cJSON_DetachItemViaPointer(bridges, found);
+	cJSON_Delete(bridges);
+	return found;
 }
 
 void

@@ -9,9 +9,8 @@
 #include "common/file.h"
 #include "common/jsonfile.h"
 #include "common/text.h"
-#include "mcp/yade/logfile.h"
+#include "mcp/yade/ending.h"
 
-#define LAST_LINES 20
 /* The bridge reports twice a second; a longer silence is C++ code at work. */
 #define SILENCE_SECONDS 3
 
@@ -19,6 +18,12 @@ bool
 history_is_terminal(const char *status)
 {
 	return !text_equal(status, "pending") && !text_equal(status, "running");
+}
+
+char *
+history_new_id(void)
+{
+	return xasprintf("%08x", arc4random());
 }
 
 /* Ids come from clients and files, and go into paths. */
@@ -38,7 +43,8 @@ session_lives(const char *history, const char *session)
 	if (!is_id(session))
 		return false;
 	char *lock = xasprintf("%s/sessions/%s/lock", history, session);
-	bool locked = file_is_locked(lock);
+	bool locked =
+	    file_is_locked(lock) || ending_is_pending(history, session);
 	free(lock);
 	return locked;
 }
@@ -60,7 +66,7 @@ last_seen(const cJSON *task)
 }
 
 static void
-end_orphan(cJSON *task)
+end_orphan(const char *history, cJSON *task)
 {
 	const char *log = json_string(task, "log_file");
 
@@ -72,13 +78,17 @@ end_orphan(cJSON *task)
 		                "YADE ended before this task could start.");
 		return;
 	}
-	char *tail = logfile_tail(log ? log : "", LAST_LINES);
-	json_set_string(task, "status", "failed");
-	json_set_format(task, "error", "YADE died while this task ran. %s%s",
-	                tail[0] ? "The last lines of its log:\n"
-	                        : "Its log is empty.",
-	                tail);
-	free(tail);
+	const char *session = json_string(task, "session");
+	cJSON *ending = ending_read(history, is_id(session) ? session : "-",
+	                            log ? log : "");
+	char *text = ending_describe(ending, "while this task ran");
+
+	json_set_string(task, "status",
+	                json_true(ending, "stopped") ? "interrupted"
+	                                             : "failed");
+	json_set_string(task, "error", text);
+	json_set(task, "error_details", ending);
+	free(text);
 }
 
 static void
@@ -131,7 +141,7 @@ read_task(const char *history, const char *id, struct error *error)
 		json_set(task, "progress",
 		         jsonfile_read(directory, "progress.json"));
 		if (json_true(task, "orphan"))
-			end_orphan(task);
+			end_orphan(history, task);
 		set_elapsed(task);
 	} else {
 		error_format(error, "history_unreadable",
@@ -178,7 +188,7 @@ adopt_legacy(const char *history, const cJSON *record)
 		json_set_format(task, "log_file", "%s/logs/task_%s.log",
 		                history, id);
 	if (!history_is_terminal(json_string(task, "status")))
-		end_orphan(task);
+		end_orphan(history, task);
 	set_elapsed(task);
 	return task;
 }

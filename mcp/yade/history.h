@@ -21,6 +21,9 @@ cJSON *history_list(const char *history, size_t skip, size_t limit,
 /* Whether the directory has any record of tasks. */
 bool history_has_tasks(const char *history);
 
+/* Eight random hex digits, which the caller owns. */
+char *history_new_id(void);
+
 /* Whether a task with this status has ended. */
 bool history_is_terminal(const char *status);
 

@@ -2,24 +2,36 @@
 #include "mcp/yade/live.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
 #include "common/clip.h"
 #include "common/reply.h"
 #include "common/text.h"
-#include "mcp/yade/attach.h"
 #include "mcp/yade/console.h"
+#include "mcp/yade/current.h"
+#include "mcp/yade/ending.h"
 #include "mcp/yade/http.h"
 
 #define MESSAGE_ROOM 2000
 #define TRACEBACK_ROOM 2000
 
 void
-live_begin(struct live *live, struct mcp_call *call)
+live_begin(struct live *live, struct mcp_call *call, enum attach_mode mode)
 {
-	*live = (struct live){ .app = mcp_call_context(call), .call = call };
-	live->bridge = attach_bridge(live->app, &live->failure);
+	*live = (struct live){ .app = mcp_call_context(call),
+		               .call = call,
+		               .cancel_fd = mcp_call_cancel_fd(call) };
+	live->bridge =
+	    attach_bridge(live->app, mode, live->cancel_fd, &live->failure);
+}
+
+void
+live_begin_command(struct live *live, struct app *app, enum attach_mode mode)
+{
+	*live = (struct live){ .app = app, .cancel_fd = -1 };
+	live->bridge = attach_bridge(app, mode, -1, &live->failure);
 }
 
 static void
@@ -73,7 +85,7 @@ live_send(struct live *live, const char *command, cJSON *body, double seconds)
 			.route = command,
 			.body = body,
 			.seconds = seconds,
-			.cancel_fd = mcp_call_cancel_fd(live->call),
+			.cancel_fd = live->cancel_fd,
 		};
 
 		live->failure.code = NULL;
@@ -101,8 +113,9 @@ static const char *
 advice(const char *code)
 {
 	if (text_equal(code, "several_bridges"))
-		return "Start yade-mcp with --bridge-url, or in the directory "
-		       "of the one to use.";
+		return "Pick one with yade_session, action use.";
+	if (text_equal(code, "start_failed"))
+		return "Run `yade-mcp doctor` for the fix.";
 	if (text_equal(code, "stalled"))
 		return "YADE is probably busy in a long C++ call. Try again "
 		       "later.";
@@ -118,12 +131,40 @@ advice(const char *code)
 	       "`yade-mcp install-bridge`, once). Then try again.";
 }
 
+/* Null unless the request broke off because YADE died. */
+static cJSON *
+crash_reply(const struct live *live)
+{
+	const char *history = json_string(live->bridge, "history");
+	const char *session = json_string(live->bridge, "session");
+
+	if (!text_equal(live->failure.code, "dropped") || history == NULL ||
+	    !ending_await(history, session))
+		return NULL;
+	char *log = xasprintf("%s/sessions/%s/snippet.log", history, session);
+	cJSON *ending = ending_read(history, session, log);
+	char *text = ending_describe(ending, "during this call");
+	cJSON *reply = reply_error("yade_crashed", text);
+
+	json_set_string(ending, "action",
+	                "The scene and variables are gone. Mend the cause and "
+	                "build them again.");
+	json_set(json_get(reply, "error"), "details", ending);
+	free(text);
+	free(log);
+	return reply;
+}
+
 cJSON *
 live_unavailable(const struct live *live, const char *task_id)
 {
 	const char *url = json_string(live->bridge, "url");
 	const char *action = advice(live->failure.code);
-	cJSON *reply = reply_error("bridge_unavailable", "");
+	cJSON *reply = crash_reply(live);
+
+	if (reply != NULL)
+		return reply;
+	reply = reply_error("bridge_unavailable", "");
 	cJSON *details = reply_details(reply);
 
 	json_set_format(json_get(reply, "error"), "message",
@@ -166,7 +207,13 @@ live_end(struct live *live, cJSON *reply)
 	if (live->app->settings.hide_details)
 		cJSON_DeleteItemFromObjectCaseSensitive(
 		    json_get(reply, "error"), "details");
-	if (reply != NULL && live->bridge != NULL && live->failure.code == NULL)
+	bool heard = reply != NULL &&
+	             (live->call == NULL || !mcp_call_cancelled(live->call));
+	if (heard)
+		current_report(live->app, reply);
+	/* A headless YADE has no console, and a command is not the agent. */
+	if (heard && live->call != NULL && live->bridge != NULL &&
+	    live->failure.code == NULL && !json_true(live->bridge, "managed"))
 		console_deliver(live, reply);
 	cJSON_Delete(live->bridge);
 	return reply;

@@ -3,16 +3,20 @@
 #define MCP_YADE_LIVE_H
 
 #include "mcp/core/tool.h"
-#include "mcp/yade/app.h"
+#include "mcp/yade/attach.h"
 
 struct live {
 	struct app *app;
-	struct mcp_call *call;
+	struct mcp_call *call; /* null for a command */
+	int cancel_fd;
 	cJSON *bridge;        /* as in attach.h; null if there is none */
 	struct error failure; /* why not, or why the last request failed */
 };
 
-void live_begin(struct live *live, struct mcp_call *call);
+void live_begin(struct live *live, struct mcp_call *call,
+                enum attach_mode mode);
+void live_begin_command(struct live *live, struct app *app,
+                        enum attach_mode mode);
 
 /*
  * Sends a command, and takes `body` over. Returns the bridge's envelope, in
@@ -24,14 +28,16 @@ cJSON *live_send(struct live *live, const char *command, cJSON *body,
 /* Whether the last request got no reply from a bridge that may yet live. */
 bool live_stalled(const struct live *live);
 
-/* The reply for when there is no bridge, or live_send() has failed. */
+/* The reply for when there is no bridge, or live_send() has failed. If YADE has
+ * just died, it says how. */
 cJSON *live_unavailable(const struct live *live, const char *task_id);
 
 /* A reply with the error of a bridge's envelope, and advice on what to do. */
 cJSON *live_error(const cJSON *envelope, const char *fallback_code,
                   const char *action);
 
-/* Adds what the user has typed to the reply, ends the call and returns it. */
+/* Adds the news and what the user has typed to the reply, ends the call and
+ * returns it. */
 cJSON *live_end(struct live *live, cJSON *reply);
 
 #endif

@@ -19,9 +19,11 @@ static const char instructions[] = "YADE is a discrete element engine scripted "
                                    "under _context.";
 
 static const struct mcp_tool *const tools[] = {
-	&tool_browse_api,     &tool_query_api,         &tool_execute_code,
-	&tool_execute_task,   &tool_check_task_status, &tool_list_tasks,
-	&tool_interrupt_task, &tool_find_functors,     NULL,
+	&tool_browse_api,        &tool_query_api,
+	&tool_execute_code,      &tool_execute_task,
+	&tool_check_task_status, &tool_list_tasks,
+	&tool_interrupt_task,    &tool_session,
+	&tool_find_functors,     NULL,
 };
 
 static const struct {
@@ -29,6 +31,8 @@ static const struct {
 	int (*run)(int argc, char **argv);
 } commands[] = {
 	{ "install-bridge", command_install_bridge },
+	{ "session", command_session },
+	{ "supervise", command_supervise },
 };
 
 int

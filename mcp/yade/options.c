@@ -2,6 +2,7 @@
 #include "mcp/yade/options.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,21 +14,29 @@
 
 #define TOKEN_LIMIT 4096
 
+/* clang-format off */
 static const char usage[] =
-    "Usage: yade-mcp [OPTION]...\n"
-    "       yade-mcp COMMAND [ARGUMENT]...\n"
-    "Serve YADE to an MCP client on standard input and output.\n"
-    "\n"
-    "      --bridge-url URL          the bridge to use (default: found by "
-    "itself)\n"
-    "      --bridge-token-file FILE  its token, if it is not on this machine\n"
-    "      --db FILE                 the API index (default: found by itself)\n"
-    "      --log-level LEVEL         debug, info, warning (default) or error\n"
-    "  -h, --help                    show this help\n"
-    "  -v, --version                 show the version\n"
-    "\n"
-    "Commands, each with its own --help:\n"
-    "  install-bridge  put the bridge where YADE can import it\n";
+"Usage: yade-mcp [OPTION]...\n"
+"       yade-mcp COMMAND [ARGUMENT]...\n"
+"Serve YADE to an MCP client on standard input and output.\n"
+"\n"
+"  -y, --yade LAUNCHER           the YADE to start when none is running\n"
+"      --no-autostart            start none unless asked to\n"
+"      --idle-timeout SECONDS    when it saves and exits (default 86400; 0 never)\n"
+"      --bridge-url URL          the bridge to use (default: found by itself)\n"
+"      --bridge-token-file FILE  its token, if it is not on this machine\n"
+"      --db FILE                 the API index (default: found by itself)\n"
+"      --log-level LEVEL         debug, info, warning (default) or error\n"
+"  -h, --help                    show this help\n"
+"  -v, --version                 show the version\n"
+"\n"
+"Commands, each with its own --help:\n"
+"  config          print the registration for an MCP client\n"
+"  doctor          check the set-up, and say how to mend it\n"
+"  session         show, start, change or stop the YADE in use\n"
+"  start           open YADE's console with the bridge running\n"
+"  install-bridge  put the bridge where YADE can import it\n";
+/* clang-format on */
 
 static const char *
 variable(const char *name)
@@ -37,14 +46,20 @@ variable(const char *name)
 	return value != NULL && value[0] != '\0' ? value : NULL;
 }
 
-static void
-read_environment(struct settings *settings)
+void
+options_init(struct settings *settings)
 {
 	const char *timeout = variable("YADE_MCP_REQUEST_TIMEOUT_S");
 	const char *debug = variable("YADE_MCP_DEBUG");
 	char *end = NULL;
 	double seconds = timeout ? strtod(timeout, &end) : NAN;
 
+	const char *idle = variable("YADE_MCP_IDLE_TIMEOUT_S");
+
+	*settings = (struct settings){ .yade = variable("YADE_MCP_YADE") };
+	settings->idle_seconds =
+	    idle ? cli_integer("YADE_MCP_IDLE_TIMEOUT_S", idle, 0, INT_MAX)
+	         : 24 * 3600;
 	settings->bridge_url = variable("YADE_MCP_BRIDGE_URL");
 	settings->token = variable("YADE_MCP_TOKEN");
 	const char *port = variable("YADE_MCP_PROBE_PORT");
@@ -72,8 +87,8 @@ read_token(const char *path)
 	return token.data;
 }
 
-static void
-read_option(int option, struct settings *settings)
+void
+options_take(int option, const char *help, struct settings *settings)
 {
 	struct error error;
 
@@ -87,6 +102,16 @@ read_option(int option, struct settings *settings)
 	case 'd':
 		settings->db = optarg;
 		break;
+	case 'y':
+		settings->yade = optarg;
+		break;
+	case 'i':
+		settings->idle_seconds =
+		    cli_integer("--idle-timeout", optarg, 0, INT_MAX);
+		break;
+	case 'n':
+		settings->no_autostart = true;
+		break;
 	case 'l':
 		if (mcp_log_set_level(&settings->log, optarg, &error) != 0)
 			cli_misuse("--log-level: %s", error.message);
@@ -96,7 +121,7 @@ read_option(int option, struct settings *settings)
 			cli_misuse("the only transport is stdio");
 		break;
 	default:
-		cli_common_option(option, usage);
+		cli_common_option(option, help);
 	}
 }
 
@@ -121,6 +146,9 @@ options_read(int argc, char **argv, struct settings *settings)
 	static const struct option options[] = {
 		{ "bridge-url", required_argument, NULL, 'u' },
 		{ "bridge-token-file", required_argument, NULL, 'k' },
+		{ "yade", required_argument, NULL, 'y' },
+		{ "idle-timeout", required_argument, NULL, 'i' },
+		{ "no-autostart", no_argument, NULL, 'n' },
 		{ "db", required_argument, NULL, 'd' },
 		{ "log-level", required_argument, NULL, 'l' },
 		{ "transport", required_argument, NULL, 't' },
@@ -129,10 +157,9 @@ options_read(int argc, char **argv, struct settings *settings)
 		{ 0 },
 	};
 
-	*settings = (struct settings){ 0 };
-	read_environment(settings);
-	for (int c; (c = getopt_long(argc, argv, "hv", options, NULL)) != -1;)
-		read_option(c, settings);
+	options_init(settings);
+	for (int c; (c = getopt_long(argc, argv, "y:hv", options, NULL)) != -1;)
+		options_take(c, usage, settings);
 	if (optind < argc)
 		cli_misuse("there is no command \"%s\"", argv[optind]);
 	check(settings);

@@ -4,6 +4,13 @@
 
 #include "mcp/yade/app.h"
 
+/* The defaults, and what the environment sets. */
+void options_init(struct settings *settings);
+
+/* Takes one of the server's options, by its letter, for a command that has it.
+ */
+void options_take(int option, const char *help, struct settings *settings);
+
 /* Exits on a bad option. The settings' strings last as long as the process. */
 void options_read(int argc, char **argv, struct settings *settings);
 

@@ -76,7 +76,7 @@ run(struct mcp_call *call, const cJSON *args)
 	struct found_task found = { 0 };
 	struct live live;
 
-	live_begin(&live, call);
+	live_begin(&live, call, ATTACH_EXISTING);
 	cJSON *reply =
 	    await_change(&live, json_string(args, "task_id"), &request,
 	                 json_number(args, "wait_seconds", 0), &found);

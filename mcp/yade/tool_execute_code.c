@@ -94,7 +94,7 @@ run(struct mcp_call *call, const cJSON *args)
 	cJSON *body = json_object(), *reply;
 	struct live live;
 
-	live_begin(&live, call);
+	live_begin(&live, call, ATTACH_OR_START);
 	json_copy(body, args, "code");
 	json_set_number(body, "timeout_ms", timeout * 1000);
 	double least = attach_is_local(live.bridge)

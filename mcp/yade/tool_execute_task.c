@@ -59,7 +59,7 @@ run(struct mcp_call *call, const cJSON *args)
 		    "invalid_arguments",
 		    "script_path must be an absolute path, because YADE's "
 		    "working directory may not be yours");
-	live_begin(&live, call);
+	live_begin(&live, call, ATTACH_OR_START);
 	cJSON *body = xcheck(cJSON_Duplicate(args, true));
 	if (!attach_is_local(live.bridge))
 		enclose_script(body, path);

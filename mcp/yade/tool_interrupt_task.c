@@ -44,16 +44,12 @@ accepted(const char *id, const cJSON *from)
 static void
 turn_to_owner(struct live *live, const char *session)
 {
-	cJSON *bridges = discovery_live(), *bridge;
+	cJSON *owner = discovery_find(session);
 
-	cJSON_ArrayForEach(bridge, bridges) {
-		if (session != NULL &&
-		    text_equal(json_string(bridge, "session"), session)) {
-			cJSON_Delete(live->bridge);
-			live->bridge = xcheck(cJSON_Duplicate(bridge, true));
-		}
+	if (owner != NULL) {
+		cJSON_Delete(live->bridge);
+		live->bridge = owner;
 	}
-	cJSON_Delete(bridges);
 }
 
 static cJSON *
@@ -91,7 +87,7 @@ run(struct mcp_call *call, const cJSON *args)
 	struct live live;
 	cJSON *reply;
 
-	live_begin(&live, call);
+	live_begin(&live, call, ATTACH_EXISTING);
 	if (live.bridge == NULL || attach_is_local(live.bridge))
 		tasks_find_stored(&live, id, &found, &ignored);
 	const char *status = json_string(found.task, "status");

@@ -107,7 +107,7 @@ run(struct mcp_call *call, const cJSON *args)
 	};
 	struct live live;
 
-	live_begin(&live, call);
+	live_begin(&live, call, ATTACH_EXISTING);
 	cJSON *reply =
 	    attach_is_local(live.bridge)
 	        ? from_disk(json_string(live.bridge, "history"), &listing)

@@ -1,0 +1,21 @@
+/* Running a module of the bridge in YADE's Python, with nothing installed. */
+#ifndef MCP_YADE_INSIDE_H
+#define MCP_YADE_INSIDE_H
+
+#include "common/error.h"
+#include "common/strlist.h"
+
+/*
+ * A directory from which this program's own bridge can be imported; it is
+ * written on first use. The caller owns the result, which is null on error.
+ */
+char *inside_directory(struct error *error);
+
+/*
+ * Appends the command that calls main() of yade_mcp_bridge.MODULE, with the
+ * arguments `--launcher PATH`. `yade` is null for the usual launcher.
+ */
+int inside_command(const char *yade, const char *module,
+                   struct strlist *command, struct error *error);
+
+#endif
