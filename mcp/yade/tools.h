@@ -13,6 +13,5 @@ extern const struct mcp_tool tool_execute_task;
 extern const struct mcp_tool tool_check_task_status;
 extern const struct mcp_tool tool_list_tasks;
 extern const struct mcp_tool tool_interrupt_task;
-
 extern const struct mcp_tool tool_session;
 #endif
