@@ -18,16 +18,12 @@ BRIDGE = Path(__file__).resolve().parents[2] / "mcp" / "bridge"
 TERMINAL = ("completed", "failed", "interrupted", "canceled")
 PATIENCE = 60
 
-# Under any name but __main__ the launcher opens none of YADE's own ports.
 _MAIN = """
 def _serve():
     import json, os, sys
     launcher, ready, before, options = sys.argv[1:]
-    sys.argv = [launcher, "-n"]
-    names = {"__name__": "yade_launcher", "__file__": launcher}
-    with open(launcher) as file:
-        exec(compile(file.read(), launcher, "exec"), names)
-    globals().update({k: v for k, v in names.items() if not k.startswith("__")})
+    from yade_mcp_bridge.launcher import load
+    load(launcher)
     exec(before, globals())
     import yade_mcp_bridge
     yade_mcp_bridge.start(**json.loads(options))

@@ -7,7 +7,7 @@ import os
 import stat
 from typing import Any, Callable, NamedTuple
 
-from . import archive
+from . import archive, summary
 from .history import TERMINAL, History
 from .replies import Refusal, Reply, success
 from .runtime import Runtime
@@ -107,6 +107,13 @@ class Commands:
         timeout_ms = request.number("timeout_ms", 10_000, 1, 86_400_000)
         deadline = request.arrival + timeout_ms / 1000
         return self._runtime.execute_code(code, deadline, request.client_gone)
+
+    def describe_scene(self, request: Request) -> Reply:
+        timeout_ms = request.number("timeout_ms", 10_000, 1, 86_400_000)
+        deadline = request.arrival + timeout_ms / 1000
+        return success(
+            self._runtime.inspect(summary.describe, deadline, request.client_gone)
+        )
 
     def execute_task(self, request: Request) -> Reply:
         description = request.text("description", "")

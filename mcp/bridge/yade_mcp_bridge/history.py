@@ -105,10 +105,13 @@ class History:
     """A session's place in the .yade-mcp/ of a directory. Raises OSError."""
 
     def __init__(
-        self, directory: str, on_end: Callable[[str, str], None] = lambda *_: None
+        self,
+        directory: str,
+        on_end: Callable[[str, str], None] = lambda *_: None,
+        session: str | None = None,
     ) -> None:
         self.root = os.path.join(os.path.abspath(directory), ".yade-mcp")
-        self.session = os.urandom(4).hex()
+        self.session = session or os.urandom(4).hex()
         self.session_directory = os.path.join(self.root, "sessions", self.session)
         self.tasks: dict[str, Task] = {}  # those of this session
         self._on_end = on_end

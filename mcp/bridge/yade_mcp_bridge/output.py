@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import faulthandler
 import functools
 import os
 import sys
@@ -152,7 +151,6 @@ def _terminal() -> tuple[int, int]:
             stream.flush()
             raw = getattr(stream.buffer, "raw", stream.buffer)
             raw.__init__(copy, "w", closefd=False)
-    faulthandler.enable(copies[1], all_threads=False)
     return copies
 
 
@@ -232,14 +230,9 @@ def capture_process(capture: Capture) -> Iterator[None]:
             _point_descriptors()
 
 
-@contextlib.contextmanager
-def capture_crash(capture: Capture) -> Iterator[None]:
-    """Captures the Python stacks, should the process crash."""
-    faulthandler.enable(capture.descriptor, all_threads=False)
-    try:
-        yield
-    finally:
-        faulthandler.enable(_terminal()[1], all_threads=False)
+def terminal_errors() -> int:
+    """A descriptor for standard error as it was before any capture."""
+    return _terminal()[1]
 
 
 def recent() -> str:

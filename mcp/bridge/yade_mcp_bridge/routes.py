@@ -10,12 +10,15 @@ import threading
 from typing import Any, Callable
 
 from . import files
+from .activity import Activity
 from .commands import Commands, Request
 from .connection import Head
 from .replies import Refusal, Reply
 
 REMEMBERED = 4096  # request ids
 KEPT_BYTES = 16 << 10  # of a reply; a longer one is not sent again
+# Commands that do not keep an idle YADE alive.
+_PASSIVE = ("/check_task_status", "/list_tasks", "/console_history", "/describe_scene")
 
 log = logging.getLogger("yade_mcp_bridge")
 
@@ -46,7 +49,10 @@ def _encode(kind: str, request_id: Any, reply: Reply) -> bytes:
 
 
 class Routes:
-    def __init__(self, commands: Commands, health: dict[str, Any]) -> None:
+    def __init__(
+        self, commands: Commands, health: dict[str, Any], activity: Activity
+    ) -> None:
+        self._activity = activity
         self._health = files.to_json(health)
         self._lock = threading.Lock()
         self._attempts: collections.OrderedDict[int, _Attempt]
@@ -57,6 +63,7 @@ class Routes:
             "execute_task": (commands.execute_task, "result", True),
             "yade_task": (commands.execute_task, "result", True),
             "check_task_status": (commands.check_task_status, "result", False),
+            "describe_scene": (commands.describe_scene, "result", False),
             "list_tasks": (commands.list_tasks, "result", False),
             "interrupt_task": (commands.interrupt_task, "result", True),
             "console_history": (commands.console, "console_history_result", True),
@@ -82,7 +89,10 @@ class Routes:
 
             def run() -> bytes:
                 try:
-                    return _encode(kind, request_id, handler(request))
+                    if head.path in _PASSIVE:
+                        return _encode(kind, request_id, handler(request))
+                    with self._activity.request():
+                        return _encode(kind, request_id, handler(request))
                 except Refusal as refusal:
                     return _encode(kind, request_id, refusal.reply())
 

@@ -6,12 +6,14 @@ import contextlib
 import importlib
 import logging
 import sys
-from typing import Any, Callable, Iterator
+import time
+from typing import Any, Callable, Iterator, TypeVar
 
 from . import omega, output
 from .guards import Guards
 from .history import History, Task
 from .hold import Hold, after
+from .replies import Refusal
 from .snippets import MainThreadCall, Snippets
 from .tasks import Tasks
 
@@ -19,6 +21,8 @@ from .tasks import Tasks
 # call, and a request makes dozens: at Python's 5 ms they add up to a tenth of a
 # second. The shorter interval costs nothing while no other thread wants the GIL.
 _SWITCH_INTERVAL = 0.0005
+
+_Value = TypeVar("_Value")
 
 
 class Runtime:
@@ -48,6 +52,33 @@ class Runtime:
     ) -> dict[str, Any]:
         """Returns {ok, data, error}. The deadline is a time.monotonic()."""
         return self._snippets.execute(code, deadline, client_gone)
+
+    def inspect(
+        self,
+        function: Callable[[], _Value],
+        deadline: float,
+        client_gone: Callable[[], bool] = bool,
+    ) -> _Value:
+        """Calls a function of ours between two iterations, on the caller's thread.
+
+        The deadline is for getting the hold; past it, this raises Refusal.
+        """
+        if not self._hold.acquire(
+            lambda: time.monotonic() >= deadline or client_gone()
+        ):
+            raise Refusal(
+                "timeout",
+                "A snippet or one long iteration kept the scene all that time.",
+                "Try again when it has ended.",
+            )
+        try:
+            return function()
+        finally:
+            self._hold.release()
+
+    def busy(self) -> bool:
+        """Whether a task is running or queued, or a run is going."""
+        return self._tasks.busy() or self._hold.running()
 
     def submit(self, task: Task) -> None:
         self._tasks.submit(task)

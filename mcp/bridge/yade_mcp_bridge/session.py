@@ -10,9 +10,10 @@ import os
 import socket
 import sys
 import time
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
-from . import console, files, gui
+from . import console, crash, files, gui, output
+from .activity import Activity
 from .admission import Admission
 from .commands import Commands
 from .discovery import Announcement
@@ -63,12 +64,27 @@ class _LogFile(logging.Handler):
             files.append_line(self._path, self.format(record).encode(errors="replace"))
 
 
+class Managed(NamedTuple):
+    """How yade-mcp started this YADE."""
+
+    session: str
+    launcher: str
+    threads: int
+
+
 class Session:
     """A running bridge. Raises RuntimeError, and then leaves nothing behind."""
 
     def __init__(
-        self, host: str, port: int | None, mode: str, token: str, version: str
+        self,
+        host: str,
+        port: int | None,
+        mode: str,
+        token: str,
+        version: str,
+        managed: Managed | None = None,
     ) -> None:
+        self._managed = managed
         on_main_thread = None if mode == "console" else gui.main_thread()
         if mode == "gui" and on_main_thread is None:
             raise RuntimeError(
@@ -82,19 +98,24 @@ class Session:
             address, number = listener.getsockname()[:2]
             admission = Admission(token, host, address)
             self._open_history(events, None if admission.on_loopback else token)
-            undo.callback(self._history.abandon)
+            if managed is None:  # else the directory is the supervisor's too
+                undo.callback(self._history.abandon)
             # First, so that the runtime's guard against exits lies on top.
-            _at_exit(self._close)
-            self._runtime = Runtime(self._history, on_main_thread)
+            _at_exit(self.close)
+            self.runtime = Runtime(self._history, on_main_thread)
             undo.pop_all()
+        self.directory = self._history.session_directory
+        self.activity = Activity(self.runtime.busy)
+        self._record_crashes()
         self.url = _url(host.strip("[]") or address, number)
         facts = self._facts(_url(_WILDCARDS.get(address, address), number), token)
         health = {key: facts[key] for key in _PUBLIC}
         health.update(ok=True, version=version)
         health.update(runtime_mode="gui" if on_main_thread else "console")
         transcript = Transcript(events)
-        routes = Routes(Commands(self._history, self._runtime, transcript), health)
-        console.attach(self._runtime.namespace, transcript)
+        commands = Commands(self._history, self.runtime, transcript)
+        routes = Routes(commands, health, self.activity)
+        console.attach(self.runtime.namespace, transcript)
         self._server = Server(listener, admission, routes, events)
         self._announce(facts)
         self._pid = os.getpid()
@@ -106,7 +127,8 @@ class Session:
         self._token_file = None
         try:
             directory = os.getcwd()
-            self._history = History(directory, events.task_ended)
+            session = self._managed.session if self._managed else None
+            self._history = History(directory, events.task_ended, session)
             if token:
                 self._token_file = os.path.join(
                     self._history.session_directory, "token"
@@ -123,8 +145,15 @@ class Session:
         log.setLevel(logging.INFO)
         log.propagate = False
 
+    def _record_crashes(self) -> None:
+        terminal = None if self._managed else output.terminal_errors()
+        try:
+            crash.arm(os.path.join(self.directory, "crash"), terminal)
+        except OSError as error:
+            log.warning("a crash will leave no stacks: %s", error)
+
     def _facts(self, url: str, token: str) -> dict[str, Any]:
-        return {
+        facts = {
             "format": 1,
             "session": self._history.session,
             "url": url,
@@ -136,6 +165,9 @@ class Session:
             "directory": os.path.dirname(self._history.root),
             "history": self._history.root,
         }
+        if self._managed:
+            facts.update(self._managed._asdict(), managed=True)
+        return facts
 
     def _announce(self, facts: dict[str, Any]) -> None:
         self._announcement = None
@@ -161,13 +193,14 @@ class Session:
             )
         return text
 
-    def _close(self) -> None:
+    def close(self) -> None:
         if os.getpid() != self._pid:
             return  # a forked child inherits the exit handlers
         self._pid = None
+        crash.disarm()
         self._server.close()
         try:
-            self._runtime.shutdown()
+            self.runtime.shutdown()
         finally:
             if self._announcement:
                 self._announcement.withdraw()

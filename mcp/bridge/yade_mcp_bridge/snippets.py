@@ -169,7 +169,7 @@ class Snippets:
         linecache.cache.pop(f"<snippet {number - _SOURCES_KEPT}>", None)
         beside_task = hold.task_thread is not None
         program = Program(code, f"<snippet {number}>", self._namespace, beside_task)
-        capture = output.Capture(os.path.join(self._directory, f"snippet-{number}.log"))
+        capture = output.Capture(os.path.join(self._directory, "snippet.log"))
         snippet = _Snippet(program, capture, hold, self._hooks)
         snippet.notes += self._news()
         was_at_boundary = hold.omega.subStep == -1
@@ -192,6 +192,7 @@ class Snippets:
         broken = hold.omega.subStep != -1 and not hold.omega.subStepping
         if was_at_boundary and broken and hold.stopped():
             snippet.notes.append(MID_ITERATION)
+        _put_away(capture, os.path.join(self._directory, f"snippet-{number}.log"))
         return _reply(snippet, method)
 
     def _news(self) -> list[str]:
@@ -272,6 +273,17 @@ def _timeout(method: str) -> dict[str, Any]:
     }
 
 
+def _put_away(capture: output.Capture, kept: str) -> None:
+    """Frees the name under which yade-mcp looks for last words after a crash."""
+    path, capture.path = capture.path, None
+    with contextlib.suppress(OSError):
+        if path is not None and capture.size() > _KEEP_OVER:
+            os.replace(path, kept)
+            capture.path = kept
+        elif path is not None:
+            os.unlink(path)
+
+
 def _output(capture: output.Capture) -> dict[str, Any]:
     size, half = capture.size(), _REPLY_BYTES // 2
     if size <= _REPLY_BYTES:
@@ -279,11 +291,8 @@ def _output(capture: output.Capture) -> dict[str, Any]:
     else:
         gap = f"\n... ({size - 2 * half} bytes left out) ...\n"
         data = {"output": capture.read(0, half) + gap + capture.read(size - half, half)}
-    if capture.path is not None and size > _KEEP_OVER:
+    if capture.path is not None:
         data["output_file"] = capture.path
-    elif capture.path is not None:
-        with contextlib.suppress(OSError):
-            os.unlink(capture.path)
     return data
 
 

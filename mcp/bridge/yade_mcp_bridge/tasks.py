@@ -72,7 +72,6 @@ class _Execution:
                 hold.failure = None
                 stack.enter_context(context.entered(self.task.get("script_path")))
                 stack.enter_context(output.capture_process(self._log))
-                stack.enter_context(output.capture_crash(self._log))
                 self.task.update(
                     status="running", bodies_at_start=len(hold.omega.bodies)
                 )
@@ -228,6 +227,10 @@ class Tasks:
             else:
                 self._queue.append(task)
                 self._changed.notify()
+
+    def busy(self) -> bool:
+        with self._changed:
+            return self._current is not None or bool(self._queue)
 
     def interrupt(self, task: Task) -> dict[str, Any]:
         with self._changed:
