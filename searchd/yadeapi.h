@@ -136,6 +136,25 @@ int yadeapi_browse(struct yadeapi *api, const char *path,
                    struct yadeapi_page **page, struct yadeapi_error *error);
 void yadeapi_page_free(struct yadeapi_page *page);
 
+struct yadeapi_names {
+	char **names; /* in the order of strcmp() */
+	size_t count;
+	size_t total; /* before the limit */
+};
+
+/*
+ * Completes the last component of what yadeapi_browse() takes: FrictMat.yo,
+ * O.bodies[0].st, engine.Glob. Names in another case are given only if there
+ * are none in the right one. A `limit` of 0 is none.
+ */
+int yadeapi_complete(struct yadeapi *api, const char *prefix, size_t limit,
+                     struct yadeapi_names **names, struct yadeapi_error *error);
+
+/* The paths of all the entries of a kind. */
+int yadeapi_paths(struct yadeapi *api, enum yadeapi_kind kind,
+                  struct yadeapi_names **names, struct yadeapi_error *error);
+void yadeapi_names_free(struct yadeapi_names *names);
+
 /* "class", "attribute" and so on. */
 const char *yadeapi_kind_name(enum yadeapi_kind kind);
 

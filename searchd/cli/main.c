@@ -8,6 +8,8 @@
 #include "common/cli.h"
 #include "common/reply.h"
 #include "common/text.h"
+#include "searchd/cli/complete.h"
+#include "searchd/cli/man.h"
 #include "searchd/cli/print.h"
 #include "searchd/view.h"
 
@@ -23,10 +25,14 @@ static const char usage[] =
     "Usage: yade-api-search [OPTION]... WORDS...\n"
     "       yade-api-search [OPTION]... --browse [PATH]\n"
     "       yade-api-search [OPTION]... --functors NAME...\n"
+    "       yade-api-search [OPTION]... --man ID\n"
     "Search or browse the API of YADE. No YADE needs to be running.\n"
     "\n"
     "  -b, --browse     show the page of PATH, or the top of the tree\n"
     "  -f, --functors   print the engines for some shapes, materials and law\n"
+    "      --man        print the manual page of ID, for man -l -\n"
+    "      --man-pages DIR  write all the manual pages into DIR\n"
+    "      --complete   list the names that begin with the word\n"
     "  -n, --limit N    show N hits (default 10)\n"
     "  -k, --kind KIND  only class, attribute, method, function, module or\n"
     "                   constant\n"
@@ -46,6 +52,7 @@ struct request {
 	int mode; /* the letter of its option; 0 to search */
 	bool json;
 	const char *db;
+	const char *directory; /* of --man-pages */
 	struct yadeapi_query query;
 	size_t offset;
 	struct buf text; /* the operands */
@@ -57,9 +64,17 @@ read_option(int option, struct request *request)
 	switch (option) {
 	case 'b':
 	case 'f':
+	case 'm':
+	case 'c':
 		request->mode = option;
 		if (optarg != NULL)
 			buf_join(&request->text, " ", optarg);
+		break;
+	case 'M':
+		request->mode = option;
+		request->directory = optarg;
+		if (optarg[0] == '\0')
+			cli_misuse("--man-pages needs a directory");
 		break;
 	case 'n':
 		request->query.limit =
@@ -100,6 +115,9 @@ read_request(int argc, char **argv, struct request *request)
 	static const struct option options[] = {
 		{ "browse", optional_argument, NULL, 'b' },
 		{ "functors", optional_argument, NULL, 'f' },
+		{ "man", optional_argument, NULL, 'm' },
+		{ "man-pages", required_argument, NULL, 'M' },
+		{ "complete", optional_argument, NULL, 'c' },
 		{ "limit", required_argument, NULL, 'n' },
 		{ "kind", required_argument, NULL, 'k' },
 		{ "scope", required_argument, NULL, 's' },
@@ -120,6 +138,12 @@ read_request(int argc, char **argv, struct request *request)
 	request->query.text = text_trim(request->text.data);
 	if (request->mode == 0 && request->query.text[0] == '\0')
 		cli_misuse("give some words to search for, or --browse");
+	if (request->mode == 'm' && request->query.text[0] == '\0')
+		cli_misuse("--man needs a symbol, such as FrictMat");
+	if (request->mode == 'M' && request->query.text[0] != '\0')
+		cli_misuse("--man-pages writes all the pages; --man prints one");
+	if (request->json && request->mode != 0 && strchr("mMc", request->mode))
+		cli_misuse("manual pages and completions have no --json form");
 }
 
 static int
@@ -225,6 +249,35 @@ functors(struct yadeapi *api, const struct request *request,
 	return status;
 }
 
+static int
+run(struct yadeapi *api, const struct request *request, struct screen *screen)
+{
+	struct yadeapi_error error;
+	int count;
+
+	switch (request->mode) {
+	case 'b':
+		return browse(api, request, screen);
+	case 'f':
+		return functors(api, request, screen);
+	case 'm':
+		if (man_print(api, request->query.text, &error) != 0)
+			return fail(request, &error);
+		return FOUND;
+	case 'M':
+		if (man_write_all(api, request->directory, &error) != 0)
+			return fail(request, &error);
+		return FOUND;
+	case 'c':
+		count = complete_print(api, request->query.text, &error);
+		if (count < 0)
+			return fail(request, &error);
+		return count > 0 ? FOUND : NOT_FOUND;
+	default:
+		return search(api, request, screen);
+	}
+}
+
 int
 main(int argc, char **argv)
 {
@@ -237,9 +290,7 @@ main(int argc, char **argv)
 	if (yadeapi_open(request.db, &api, &error) != 0)
 		return fail(&request, &error);
 	screen_init(&screen);
-	int status = (request.mode == 'f'   ? functors
-	              : request.mode == 'b' ? browse
-	                                    : search)(api, &request, &screen);
+	int status = run(api, &request, &screen);
 	screen_release(&screen);
 	yadeapi_close(api);
 	return cli_finish(status);

@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# Completion for yade-api-search, yade-api-index and yade-mcp. Options and
+# commands are read from --help, and symbols from the index.
+
+# Offers those of the arguments that begin with $word.
+_yade_mcp_offer() {
+	local choice
+	for choice; do
+		[[ $choice != "$word"* ]] || COMPREPLY+=("$choice")
+	done
+}
+
+# $1 is an option, and $2 what --help calls its value.
+_yade_mcp_value() {
+	local action=
+	case $1:$2 in
+	--kind:*) _yade_mcp_offer class attribute method function module constant ;;
+	--scope:*) _yade_mcp_offer api manual examples ;;
+	--log-level:*) _yade_mcp_offer debug info warning error ;;
+	*:FILE) action='file' ;;
+	*:DIR) action='directory' ;;
+	*:LAUNCHER) action='command' ;;
+	esac
+	[[ $action ]] || return 0
+	compopt -o filenames
+	mapfile -t COMPREPLY < <(compgen -A "$action" -- "$word")
+}
+
+_yade_mcp_symbols() {
+	local search=("${program[0]}") i db
+	for ((i = 1; i < COMP_CWORD - 1; i++)); do
+		[[ ${COMP_WORDS[i]} == --db ]] || continue
+		db=${COMP_WORDS[i + 1]}
+		[[ $db != = ]] || db=${COMP_WORDS[i + 2]}
+		db=${db//[\\\'\"]/}
+		search+=(--db "${db/#\~\//$HOME/}")
+	done
+	search+=(--complete --)
+	# The line may be run as it stands, so only harmless names go into it.
+	mapfile -t COMPREPLY < <("${search[@]}" "$word" 2>/dev/null |
+		grep -x '[][[:alnum:]_./#+-]*')
+	# No space after a name that can go on.
+	if ((${#COMPREPLY[@]} == 1)) &&
+		{ "${search[@]}" "${COMPREPLY[0]}." ||
+			"${search[@]}" "${COMPREPLY[0]}/"; } &>/dev/null; then
+		compopt -o nospace
+	fi
+}
+
+_yade_mcp() {
+	local program=("${1/#\~\//$HOME/}") word=$2 before=$3
+	local option='^ +((-[[:alpha:]]), )?(--[a-z-]+)( ([A-Z]+)( |$))?'
+	local command='^  ([a-z][a-z-]*)  ' line options=() commands=()
+
+	COMPREPLY=()
+	# Bash splits --kind=class into three words.
+	[[ $before != = ]] || before=${COMP_WORDS[COMP_CWORD - 2]}
+	if [[ $1 == *yade-mcp && $COMP_CWORD -gt 1 && ${COMP_WORDS[1]} != -* ]]; then
+		program+=("${COMP_WORDS[1]}")
+	fi
+	while IFS= read -r line; do
+		if [[ $line =~ $command ]]; then
+			commands+=("${BASH_REMATCH[1]}")
+		elif [[ $line =~ $option ]]; then
+			options+=("${BASH_REMATCH[3]}")
+			if [[ ${BASH_REMATCH[5]} && ($before == "${BASH_REMATCH[2]}" ||
+				$before == "${BASH_REMATCH[3]}") ]]; then
+				_yade_mcp_value "${BASH_REMATCH[3]}" "${BASH_REMATCH[5]}"
+				return 0
+			fi
+		fi
+	done < <("${program[@]}" --help 2>/dev/null </dev/null)
+
+	if [[ $word != -* && $1 == *yade-api-search ]]; then
+		_yade_mcp_symbols
+	elif [[ $word != -* && $COMP_CWORD == 1 && ${#commands[@]} -gt 0 ]]; then
+		_yade_mcp_offer "${commands[@]}"
+	else
+		_yade_mcp_offer "${options[@]}"
+	fi
+}
+
+complete -F _yade_mcp yade-api-search yade-api-index yade-mcp

@@ -1,0 +1,129 @@
+"""--complete, and pressing Tab in real shells."""
+
+import os
+import pty
+import select
+import shutil
+import subprocess
+
+import pytest
+from support.programs import BUILD, INDEX, ROOT, SEARCH, run
+
+SCRIPTS = ROOT / "scripts/completion"
+# Control-T prints the line that is being edited, and clears it.
+SETUP = {
+    "bash": r"""source yade-mcp.bash
+show() { printf '<%s>%s\n' "$READLINE_LINE" END; READLINE_LINE=; }
+bind -x '"\C-t": show'
+""",
+    "zsh": r"""fpath=($PWD $fpath); autoload compinit; compinit -u -D; bindkey -e
+show() { printf '<%s>%s\n' "$BUFFER" END; BUFFER=; }
+zle -N show; bindkey '^T' show
+""",
+}
+
+
+@pytest.mark.parametrize(
+    ("prefix", "names"),
+    [
+        ("O.bodies.app", ["O.bodies.append", "O.bodies.appendClumped"]),
+        ("FrictMat.yo", ["FrictMat.young"]),
+        ("engine.Glob", ["engine.GlobalEngine"]),
+        ("O.bodies[0].state.ve", ["O.bodies[0].state.vel"]),
+        ("newtoni", ["NewtonIntegrator"]),
+        ("yade.uti", ["yade.utils"]),
+        ("unbalancedF", ["unbalancedForce"]),
+        ("examples/simple-sc", ["examples/simple-scene"]),
+        ("nothing.", []),
+        ("FrictMat.nothing.", []),
+        ("%", []),
+        ("Frict_at", []),
+        ("'\"*[.", []),
+    ],
+)
+def test_complete(prefix, names):
+    done = run(SEARCH, "--complete", prefix)
+    assert (done.stdout.split(), done.stderr) == (names, "")
+    assert done.returncode == (0 if names else 1)
+
+
+def test_nothing_typed_gives_the_top_level():
+    names = run(SEARCH, "--complete").stdout.split()
+    assert names == sorted(set(names))
+    assert {"O", "FrictMat", "utils", "engine"} <= set(names)
+
+
+def test_a_long_prefix_is_refused():
+    done = run(SEARCH, "--complete", "x" * 20000)
+    assert done.returncode == 2 and "16384" in done.stderr
+
+
+def read_until(terminal, mark):
+    seen = b""
+    while mark not in seen:
+        assert select.select([terminal], [], [], 30)[0], seen
+        seen += os.read(terminal, 65536)
+    return seen.decode()
+
+
+@pytest.fixture(scope="module", params=["bash --norc", "zsh -f"])
+def press(request, tmp_path_factory):
+    """Types keys into an interactive shell, and returns the line they make."""
+    work, argv = tmp_path_factory.mktemp("shell"), request.param.split()
+    shutil.copy(SCRIPTS / "yade-mcp.bash", work)
+    shutil.copy(SCRIPTS / "yade-mcp.zsh", work / "_yade-mcp")
+    (work / "setup").write_text(SETUP[argv[0]] + "PS1='ready: '\n")
+    (work / "my index.db").symlink_to(INDEX.resolve())
+    (work / "notes").mkdir()
+    (work / "notes.txt").touch()
+    path = f"{BUILD.resolve()}/bin:/usr/bin:/bin"
+    terminal, inner = pty.openpty()
+    with subprocess.Popen(
+        ["setsid", "--ctty", *argv, "-i"],
+        stdin=inner,
+        stdout=inner,
+        stderr=inner,
+        cwd=work,
+        env={"PATH": path, "HOME": str(work), "TERM": "dumb"},
+    ) as shell:
+
+        def type_keys(keys):
+            os.write(terminal, f"{keys}\x14".encode())
+            line = read_until(terminal, b">END").rpartition(">END")[0]
+            return line.rpartition("<")[2]
+
+        try:
+            os.write(terminal, b"source ./setup\n")
+            read_until(terminal, b"ready: ")
+            yield type_keys
+        finally:
+            shell.kill()
+            os.close(inner)
+            os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    ("keys", "line"),
+    [
+        ("yade-api-search --bro\t", "yade-api-search --browse"),
+        ("yade-api-search --kind cl\t", "yade-api-search --kind class"),
+        ("yade-api-search --kind=cl\t", "yade-api-search --kind=class"),
+        ("yade-api-search -s ex\t", "yade-api-search -s examples"),
+        ("yade-api-search --limit Newton\t", "yade-api-search --limit Newton"),
+        ("yade-api-search -b FrictMat.yo\t", "yade-api-search -b FrictMat.young"),
+        ("yade-api-search --man newtoni\t", "yade-api-search --man NewtonIntegrator"),
+        ("yade-api-search O.bodi\t.eras\t", "yade-api-search O.bodies.erase"),
+        ("yade-api-search --db none NewtonI\t", "yade-api-search --db none NewtonI"),
+        (
+            "yade-api-search --db my\tNewtonI\t",
+            r"yade-api-search --db my\ index.db NewtonIntegrator",
+        ),
+        ("yade-api-index --qu\t", "yade-api-index --quiet"),
+        ("yade-api-index --corpus no\t", "yade-api-index --corpus notes/"),
+        ("yade-mcp --log-level de\t", "yade-mcp --log-level debug"),
+        ("yade-mcp install-b\t--di\t", "yade-mcp install-bridge --dir"),
+    ],
+)
+def test_tab(press, keys, line):
+    # The shells differ in what they leave after the completed word.
+    assert press(keys).rstrip(" /=") == line.rstrip("/")
