@@ -11,7 +11,7 @@
 /* Of one kind for one symbol. A page shows fewer; ranking reads them all. */
 #define MOST_LINKS 12
 #define LONGEST_LINE 160
-#define FAVOURED_PRIOR 0.5
+#define FAVOURED_PRIOR 1.0
 #define USUAL_PRIOR 0.15
 
 struct candidate {

@@ -27,9 +27,9 @@ static const struct {
 	double weight;
 	double b; /* 0 to 1: how much a field's length dilutes a hit */
 } fields[FIELD_COUNT] = {
-	[FIELD_NAME] = { 1.3, 0.3 },      [FIELD_OWNER] = { 1.4, 0.3 },
-	[FIELD_SUMMARY] = { 1.5, 0.5 },   [FIELD_BODY] = { 0.48, 0.75 },
-	[FIELD_MEMBERS] = { 0.24, 0.5 },  [FIELD_NOTE] = { 0.9, 0.4 },
+	[FIELD_NAME] = { 1.6, 0.3 },      [FIELD_OWNER] = { 1.4, 0.3 },
+	[FIELD_SUMMARY] = { 1.5, 0.5 },   [FIELD_BODY] = { 0.48, 0.6 },
+	[FIELD_MEMBERS] = { 0.3, 0.5 },   [FIELD_NOTE] = { 0.9, 0.5 },
 	[FIELD_KEYWORDS] = { 1.5, 0.24 },
 };
 

@@ -12,13 +12,13 @@
 #include "searchd/catalog.h"
 #include "searchd/rank.h"
 
-#define COVERAGE_SHARE 0.3
-#define PAIR_WEIGHT 0.19
+#define COVERAGE_SHARE 0.38
+#define PAIR_WEIGHT 0.15
 #define WHOLE_NAME_WEIGHT 0.17
 #define WHOLE_TITLE_WEIGHT 0.6
-#define PHRASE_WEIGHT 0.3
+#define PHRASE_WEIGHT 0.5
 #define PHRASE_POWER 2.4
-#define OWNER_SHARE 0.3
+#define OWNER_SHARE 0.48
 
 /* How well an entry has one word of the query. */
 struct match {

@@ -15,16 +15,15 @@
 #define RELATED_EXAMPLES 2
 #define LENDERS 3
 #define LENT_SCORE 0.2
-#define UNNOTED_WEIGHT 1.0 /* of a symbol that the corpus passes over */
-#define PRIOR_WEIGHT 1.3
+#define PRIOR_WEIGHT 0.78
 /* The weights of the kinds, against an attribute's. */
 #define CLASS_WEIGHT 1.1
 #define FUNCTION_WEIGHT 1.1
-#define METHOD_WEIGHT 1.0
+#define METHOD_WEIGHT 1.2
 #define MINOR_WEIGHT 0.96
 #define HINT_WEIGHT 1.3 /* of a kind that the query names */
 /* Each hit lowers the later ones of the same name by this factor. */
-#define NAMESAKE_FACTOR 0.8F
+#define NAMESAKE_FACTOR 0.9F
 
 static double
 kind_weight(enum yadeapi_kind kind)
@@ -69,7 +68,7 @@ weigh(struct search *search, enum yadeapi_scope scope, enum yadeapi_kind kind)
 		    (float)(kind_weight(card->kind) *
 		            (card->kind == search->terms.kind ? HINT_WEIGHT
 		                                              : 1) *
-		            (card->lengths[FIELD_NOTE] ? 1 : UNNOTED_WEIGHT) *
+
 		            (1 + PRIOR_WEIGHT * sqrtf(card->prior)));
 		*PUSH(candidates.items, candidates.count) = (int)n;
 	}

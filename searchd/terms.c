@@ -9,7 +9,7 @@
 #include "searchd/guess.h"
 #include "searchd/words.h"
 
-#define MENDED_WEIGHT 0.9
+#define MENDED_WEIGHT 0.72
 #define MISSPELT_WEIGHT 0.5
 #define COMPLETED_WEIGHT 0.6
 #define ABBREVIATED_WEIGHT 0.5
@@ -32,7 +32,7 @@ add_phrase(struct reader *reader, const char *stems, double weight,
 {
 	struct terms *terms = reader->terms;
 
-	if (weight < MENDED_WEIGHT && terms->variant_count >= MOST_VARIANTS)
+	if (weight < 1 && terms->variant_count >= MOST_VARIANTS)
 		return NULL;
 	struct postings postings = bm25f_find(reader->api, stems, in_name);
 	if (postings.count == 0)

@@ -26,6 +26,13 @@ def test_every_id_exists():
     assert set(named) - ids == set()
 
 
+def test_no_held_out_query_is_a_tuning_query():
+    def texts(pattern):
+        return {q.text.lower() for p in JUDGED.glob(pattern) for q in read_queries(p)}
+
+    assert texts("held-out.tsv") & texts("tuning*.tsv") == set()
+
+
 def test_notes_are_many_and_each_its_own():
     assert [id for id, count in Counter(headings(*NOTES)).items() if count > 1] == []
     notes = [row["note"] for row in rows("SELECT note FROM entry WHERE note NOT NULL")]
