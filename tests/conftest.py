@@ -1,5 +1,6 @@
 """Fixtures that every test shares."""
 
+import contextlib
 import os
 
 import pytest
@@ -15,7 +16,13 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(path))
     monkeypatch.setenv("YADE_MCP_PROBE_PORT", "0")
-    return path
+    yield path
+    # Sessions that a server started are made to outlive it.
+    for fifo in path.glob(".local/state/yade-mcp/supervisors/*"):
+        with contextlib.suppress(OSError):
+            descriptor = os.open(fifo, os.O_WRONLY | os.O_NONBLOCK)
+            os.write(descriptor, b"!")
+            os.close(descriptor)
 
 
 @pytest.fixture
