@@ -5,8 +5,12 @@
 #ifndef MCP_YADE_COMMANDS_H
 #define MCP_YADE_COMMANDS_H
 
+int command_config(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 int command_install_bridge(int argc, char **argv);
 int command_session(int argc, char **argv);
+int command_check(int argc, char **argv);
+int command_start(int argc, char **argv);
 int command_supervise(int argc, char **argv);
 
 #endif

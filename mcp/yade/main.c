@@ -19,19 +19,28 @@ static const char instructions[] = "YADE is a discrete element engine scripted "
                                    "under _context.";
 
 static const struct mcp_tool *const tools[] = {
-	&tool_browse_api,        &tool_query_api,
-	&tool_execute_code,      &tool_execute_task,
-	&tool_check_task_status, &tool_list_tasks,
-	&tool_interrupt_task,    &tool_session,
-	&tool_find_functors,     NULL,
+	&tool_browse_api,
+	&tool_query_api,
+	&tool_execute_code,
+	&tool_execute_task,
+	&tool_check_task_status,
+	&tool_list_tasks,
+	&tool_interrupt_task,
+	&tool_session,
+	&tool_find_functors,
+	&tool_view,
+	NULL,
 };
 
 static const struct {
 	const char *name;
 	int (*run)(int argc, char **argv);
 } commands[] = {
+	{ "config", command_config },
+	{ "doctor", command_doctor },
 	{ "install-bridge", command_install_bridge },
 	{ "session", command_session },
+	{ "start", command_start },
 	{ "supervise", command_supervise },
 };
 

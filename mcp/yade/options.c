@@ -140,6 +140,15 @@ check(struct settings *settings)
 			    "the bridge's token must be one word of ASCII");
 }
 
+bool
+options_ask_for_help(int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++)
+		if (text_equal(argv[i], "-h") || text_equal(argv[i], "--help"))
+			return true;
+	return false;
+}
+
 void
 options_read(int argc, char **argv, struct settings *settings)
 {

@@ -11,6 +11,9 @@ void options_init(struct settings *settings);
  */
 void options_take(int option, const char *help, struct settings *settings);
 
+/* For a command that has the server's options, but a help of its own. */
+bool options_ask_for_help(int argc, char **argv);
+
 /* Exits on a bad option. The settings' strings last as long as the process. */
 void options_read(int argc, char **argv, struct settings *settings);
 
