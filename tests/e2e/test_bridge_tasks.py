@@ -193,7 +193,8 @@ ctypes.string_at(0)
     yade.process.wait(60)
     log = Path(yade.history, "tasks", task, "log").read_text()
     assert log.startswith("python and C")
-    assert 'script.py", line 5' in log
+    crash = yade.history / "sessions" / yade.session / "crash"
+    assert 'script.py", line 5' in crash.read_text()
 
 
 def test_exit_during_a_task(yade, script):

@@ -76,8 +76,8 @@ def _retire(session: Session, seconds: int) -> bool:
 def _tidy() -> None:
     """What the user's code may expect of an exit: its files and its handlers."""
     for thing in gc.get_objects():
-        with contextlib.suppress(Exception):
-            if issubclass(type(thing), io.IOBase):
+        if issubclass(type(thing), io.IOBase):
+            with contextlib.suppress(Exception):
                 thing.flush()
     ctypes.CDLL(None).fflush(None)
     atexit._run_exitfuncs()
