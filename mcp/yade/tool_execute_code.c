@@ -5,6 +5,7 @@
 #include "common/reply.h"
 #include "common/text.h"
 #include "mcp/yade/attach.h"
+#include "mcp/yade/images.h"
 #include "mcp/yade/live.h"
 #include "mcp/yade/tools.h"
 
@@ -113,6 +114,7 @@ run(struct mcp_call *call, const cJSON *args)
 	} else {
 		reply = live_unavailable(&live, NULL);
 	}
+	images_attach(call, envelope);
 	cJSON_Delete(envelope);
 	return live_end(&live, reply);
 }

@@ -5,9 +5,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import live, search
+from bench import live, pictures, search
 
-MEASURES = [search.query_time, live.round_trip, live.overhead, live.log_tail]
+MEASURES = [
+    search.query_time,
+    live.round_trip,
+    live.overhead,
+    live.log_tail,
+    pictures.scene_time,
+]
 
 
 def main(wanted):

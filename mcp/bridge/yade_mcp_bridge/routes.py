@@ -14,6 +14,7 @@ from .activity import Activity
 from .commands import Commands, Request
 from .connection import Head
 from .replies import Refusal, Reply
+from .view import View
 
 REMEMBERED = 4096  # request ids
 KEPT_BYTES = 16 << 10  # of a reply; a longer one is not sent again
@@ -50,7 +51,7 @@ def _encode(kind: str, request_id: Any, reply: Reply) -> bytes:
 
 class Routes:
     def __init__(
-        self, commands: Commands, health: dict[str, Any], activity: Activity
+        self, commands: Commands, health: dict[str, Any], activity: Activity, view: View
     ) -> None:
         self._activity = activity
         self._health = files.to_json(health)
@@ -64,6 +65,7 @@ class Routes:
             "yade_task": (commands.execute_task, "result", True),
             "check_task_status": (commands.check_task_status, "result", False),
             "describe_scene": (commands.describe_scene, "result", False),
+            "view": (view.answer, "result", False),
             "list_tasks": (commands.list_tasks, "result", False),
             "interrupt_task": (commands.interrupt_task, "result", True),
             "console_history": (commands.console, "console_history_result", True),

@@ -23,6 +23,7 @@ from .routes import Routes
 from .runtime import Runtime
 from .server import Server, listen
 from .transcript import Transcript
+from .view import View
 
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _PUBLIC = ("session", "pid", "directory", "history", "yade_version")
@@ -114,7 +115,8 @@ class Session:
         health.update(runtime_mode="gui" if on_main_thread else "console")
         transcript = Transcript(events)
         commands = Commands(self._history, self.runtime, transcript)
-        routes = Routes(commands, health, self.activity)
+        view = View(self.runtime, self._history.session_directory)
+        routes = Routes(commands, health, self.activity, view)
         console.attach(self.runtime.namespace, transcript)
         self._server = Server(listener, admission, routes, events)
         self._announce(facts)

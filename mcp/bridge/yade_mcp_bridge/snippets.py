@@ -16,7 +16,7 @@ import threading
 import time
 from typing import Any, Callable
 
-from . import engine_threads, guards, job, output, tracebacks, values
+from . import engine_threads, figures, guards, job, output, tracebacks, values
 from .hold import Hold, after, poll
 from .program import UNSET, Program
 
@@ -90,6 +90,7 @@ class _Snippet:
         self.details: dict[str, Any] = {}
         self.value: Any = None
         self.notes: list[str] = []
+        self.images: list[dict[str, str]] = []
         self._hold = hold
         self._hooks = hooks
 
@@ -108,13 +109,17 @@ class _Snippet:
     def _evaluate(self) -> None:
         hold = self._hold
         hold.owner = threading.get_ident()
+        watch = figures.Watch()
         try:
             value = self.program.run(evaluate_last=True)
         except BaseException as error:
             if not guards.is_clean_exit(error):
+                if isinstance(error, Exception):
+                    self.images = watch.collect(self.notes)
                 raise
             value = None
             self.notes.append("The code called exit; YADE goes on.")
+        self.images = watch.collect(self.notes)
         if value is None and (hold.task_thread is None or self.program.names_result):
             value = self.program.result()
         if value is not None:
@@ -193,7 +198,8 @@ class Snippets:
         if was_at_boundary and broken and hold.stopped():
             snippet.notes.append(MID_ITERATION)
         _put_away(capture, os.path.join(self._directory, f"snippet-{number}.log"))
-        return _reply(snippet, method)
+        reply = _reply(snippet, method)
+        return {**reply, "images": snippet.images} if snippet.images else reply
 
     def _news(self) -> list[str]:
         """What happened in the background that the caller should know."""

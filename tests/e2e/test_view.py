@@ -1,0 +1,234 @@
+"""yade_view and the figures of snippets, judged by their pixels."""
+
+import base64
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support.live import TWO_BODIES, Agent, size
+from support.peer import peer_bridge
+
+LEVEL_SET = "levelSetBody('sphere', radius=1, spacing=0.2, nSurfNodes=27)"
+CUBE = "[(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]"
+POLYHEDRON = f"polyhedra_utils.polyhedra(PolyhedraMat(), v={CUBE})"
+
+
+@pytest.fixture(scope="module")
+def agent(shared_yade):
+    with Agent("--no-autostart", home=shared_yade.home, cwd="/") as client:
+        client.value("from yade import polyhedra_utils")
+        yield client
+
+
+def call(agent, tool="yade_view", **arguments):
+    """The envelope, and the images as arrays."""
+    result = agent.response(agent.start_call(tool, **arguments))["result"]
+    text, *images = result["content"]
+    assert size(result) < 1_000_000
+    assert not images or "structuredContent" not in result
+    files = [Image.open(io.BytesIO(base64.b64decode(i["data"]))) for i in images]
+    assert [i["mimeType"] for i in images] == [Image.MIME[f.format] for f in files]
+    return json.loads(text["text"]), [np.array(f.convert("RGB"), int) for f in files]
+
+
+def view(agent, **arguments):
+    reply, images = call(agent, **arguments)
+    assert reply["ok"] and len(images) == 1, reply
+    return reply["data"], images[0]
+
+
+def scene(agent, bodies, more="", **arguments):
+    """The image is without the colour bar."""
+    agent.value(f"O.reset()\nO.bodies.append([{bodies}])\n{more}\nNone")
+    data, image = view(agent, **arguments)
+    return data, image[:, : int(0.83 * image.shape[1])]
+
+
+def coloured(image):
+    return np.ptp(image, axis=2) > 40
+
+
+def outline(mask):
+    """Width over height, and the share of that rectangle that is filled."""
+    rows, columns = np.nonzero(mask)
+    width, height = np.ptp(columns) + 1, np.ptp(rows) + 1
+    return width / height, len(rows) / (width * height)
+
+
+@pytest.mark.parametrize("how", [{"direction": "z"}, {"slice": "z"}])
+@pytest.mark.parametrize(
+    "kind, body, ratio, filled",
+    [
+        ("Sphere", "sphere((5, 6, 7), 2)", 1, np.pi / 4),
+        ("Box", "box((0, 0, 0), (1, 2, 3), Quaternion((0, 0, 1), pi / 2))", 2, 1),
+        ("Polyhedra", POLYHEDRON, 1, 1),
+        ("LevelSet", LEVEL_SET, 1, np.pi / 4),
+    ],
+)
+def test_a_particle_has_its_outline(agent, kind, body, ratio, filled, how):
+    data, image = scene(agent, body, **how)
+    assert data["drawn"] == {kind: 1}
+    assert outline(coloured(image)) == pytest.approx((ratio, filled), abs=0.04)
+
+
+@pytest.mark.parametrize("direction, nearest", [("x", 2), ("-x", 0)])
+def test_the_nearer_sphere_hides_the_other(agent, direction, nearest):
+    materials = "O.bodies[1].material = FrictMat(label='$odd^{$')"
+    spheres = "sphere((3, 0, 0), 1), sphere((0, 0, 0), 1)"
+    _, image = scene(
+        agent, spheres, materials, direction=direction, color_by="material"
+    )
+    # The first material is blue, and the second orange.
+    assert image[360, 418].argmax() == nearest
+
+
+def test_a_slice_shows_what_its_plane_cuts(agent):
+    spheres = "sphere((0, 0, 0), 1), sphere((3, 5, 0), 1), sphere((0, 5, 3), 1)"
+    data, whole = scene(agent, spheres, slice="y=0")
+    assert (data["slice"], data["particles_cut"]) == ("y=0", 1)
+    _, cap = scene(agent, spheres, slice="y = 0.8")
+    assert coloured(cap).sum() / coloured(whole).sum() == pytest.approx(0.36, abs=0.02)
+    assert "-1 to 6" in agent.error("yade_view", slice="y=9")["message"]
+    assert agent.error("yade_view", slice="y=nan")["code"] == "invalid_field"
+
+
+@pytest.mark.parametrize(
+    "kind, body",
+    [
+        ("Wall", "wall(1, axis=2)"),
+        ("Facet", "facet([(-1, -1, 1), (1, -1, 1), (0, 1, 1)])"),
+        ("Box", "box((0, 0, 1), (1, 1, 0), fixed=True)"),
+    ],
+)
+def test_boundaries_show_but_hide_nothing(agent, kind, body):
+    data, image = scene(agent, f"sphere((0, 0, 0), 0.2), {body}", direction="z")
+    assert data["drawn"] == {"Sphere": 1, kind: 1}
+    assert outline(np.ptp(image, axis=2) > 60) == pytest.approx((1, 0.79), abs=0.06)
+    assert (image[..., 2] - image[..., 0] > 5).sum() > coloured(image).sum() + 20_000
+
+
+def test_a_wall_seen_edge_on_is_a_line(agent):
+    _, image = scene(agent, "sphere((0, 0, 2), 1), wall(0, axis=2)", direction="x")
+    ink = (image[..., 2] - image[..., 0] > 10) & ~coloured(image)
+    assert ink[600:].sum(axis=1).max() > 400
+
+
+def test_a_periodic_cell_holds_its_particles(agent):
+    cell = "O.periodic = True; O.cell.setBox(2, 2, 2)"
+    data, image = scene(agent, "sphere((7, -3, 1), 0.5)", cell)
+    assert data["bounds"] == [[0, 0, 0], [2, 2, 2]]
+    assert (image[..., 0] - image[..., 1] > 80).sum() > 2000
+
+
+def test_what_is_left_out_is_named(agent):
+    more = """
+O.bodies.appendClumped([sphere((2, 0, 0), 1), sphere((3, 0, 0), 1)])
+O.bodies[1].state.pos = (float('nan'), 0, 0)
+O.bodies[0].shape = Tetra()
+"""
+    data, _ = scene(agent, "sphere((0, 0, 0), 1), sphere((0, 0, 0), 1)", more)
+    assert data["drawn"] == {"Sphere": 2, "Clump": 1}
+    assert data["not_drawn"] == {
+        "Tetra": 1,
+        "Sphere at a position that is not finite": 1,
+    }
+    agent.value("O.reset()")
+    assert agent.error("yade_view")["message"] == "The scene is empty."
+
+
+def test_force_chains_during_a_run(agent, tmp_path):
+    pressed = "O.bodies[1].state.pos = (0, 0, 0.99); O.bodies[1].dynamic = False"
+    script = f"{TWO_BODIES}{pressed}\nO.step()\nprint('going')\nO.run(-1, True)"
+    task = agent.submit(tmp_path / "run.py", script)
+    agent.printed(task, "going")
+    data, image = view(agent, force_chains=True, direction="x")
+    assert agent.status(task)["task_status"] == "running"
+    agent.data("yade_interrupt_task", task_id=task)
+    agent.finish(task)
+    assert (data["contacts"], data["force_chains"]) == (1, 1)
+    assert (image[250:450, 418] < 40).all()
+
+
+def test_pictures_are_saved(agent, shared_yade):
+    data, _ = scene(agent, "sphere((0, 0, 0), 1)")
+    assert shared_yade.history in Path(data["file"]).parents
+    data, image = view(agent, save_as="out/é.png")
+    assert data["file"] == str(shared_yade.directory / "out/é.png")
+    assert (view(agent, what="file", path="out/é.png")[1] == image).all()
+    assert agent.error("yade_view", save_as="run.py")["code"] == "invalid_field"
+    assert agent.error("yade_view", save_as="out/é.png/a.png")["code"] == "save_failed"
+
+
+def test_plots(agent):
+    agent.value("from yade import plot; plot.reset()")
+    assert agent.error("yade_view", what="plot")["code"] == "no_plot_data"
+    agent.value(
+        "for i in range(9): plot.addData(t=i, up=i); plot.addData(t=i, down=-i)"
+    )
+    assert "down" in agent.error("yade_view", what="plot")["message"]
+    for column, sign in (("up", -1), ("down", 1)):
+        rows, columns = np.nonzero(
+            coloured(view(agent, what="plot", x="t", y=[column])[1])
+        )
+        assert np.corrcoef(rows, columns)[0, 1] == pytest.approx(sign, abs=0.01)
+    agent.value("plot.plots = {'t': (('up', 'r-'), None, 'down'), 't ': 'up'}")
+    data, image = view(agent, what="plot")
+    assert data["drawn"] == [{"x": "t", "y": ["up", "down"]}, {"x": "t", "y": ["up"]}]
+    assert (image == (255, 0, 0)).all(axis=2).any()
+    assert agent.error("yade_view", what="plot", y=["u"])["code"] == "unknown_column"
+
+
+def test_drawing_leaves_matplotlib_alone(yade):
+    with Agent("--no-autostart", cwd=yade.directory) as agent:
+        assert not agent.value("import sys; 'matplotlib.figure' in sys.modules")
+        before = "import matplotlib; rc = dict.copy(matplotlib.rcParams)"
+        scene(agent, "sphere((0, 0, 0), 1)", before)
+        assert not agent.value("'matplotlib.pyplot' in sys.modules")
+        assert agent.value("rc == dict.copy(matplotlib.rcParams)")
+
+
+def test_a_snippets_figures_come_back_once(agent):
+    def figures(code):
+        return call(agent, "yade_execute_code", code=code)[1]
+
+    (red,) = figures("import matplotlib.pyplot as plt; plt.bar([0], [1], color='r')")
+    assert tuple(red[240, 320]) == (255, 0, 0)
+    assert figures("1") == []
+    (blue,) = figures("plt.bar([0], [1], color='b'); 1 / 0")
+    assert tuple(blue[240, 320]) == (0, 0, 255)
+    noise = "plt.figure(figsize=(9, 9)); plt.imshow(numpy.random.rand(600, 600, 3))"
+    assert len(figures(f"import numpy\nfor _ in range(5): {noise}")) == 4
+    agent.value("plt.close('all')")
+
+
+def test_files(agent, tmp_path):
+    noise = np.random.default_rng(1).integers(0, 256, (900, 1800, 3), np.uint8)
+    Image.fromarray(noise).save(large := str(tmp_path / "large.png"))
+    Image.new("RGB", (9000, 9)).save(wide := str(tmp_path / "wide.jpg"))
+    Image.new("RGB", (30, 20), "red").save(small := str(tmp_path / "small.jpg"))
+    data, image = view(agent, what="file", path=large)
+    assert "1800x900" in data["note"]
+    assert image.shape[1] / image.shape[0] == pytest.approx(2, abs=0.01)
+    with Agent("--no-autostart", cwd=tmp_path) as alone:
+        assert view(alone, what="file", path=small)[1].shape == (20, 30, 3)
+        for path in (large, wide):
+            assert (
+                alone.error("yade_view", what="file", path=path)["code"]
+                == "image_too_large"
+            )
+        for client in (agent, alone):
+            for path, code in (
+                (__file__, "not_an_image"),
+                (small + "x", "file_not_found"),
+            ):
+                assert client.error("yade_view", what="file", path=path)["code"] == code
+
+
+def test_the_python_packages_bridge_cannot_draw(tmp_path):
+    Image.new("RGB", (30, 20)).save(path := str(tmp_path / "a.png"))
+    with peer_bridge(tmp_path) as url, Agent("--bridge-url", url) as agent:
+        assert agent.error("yade_view")["code"] == "unsupported_bridge"
+        assert view(agent, what="file", path=path)[1].shape == (20, 30, 3)
