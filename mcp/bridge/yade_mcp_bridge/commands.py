@@ -7,7 +7,7 @@ import os
 import stat
 from typing import Any, Callable, NamedTuple
 
-from . import archive, summary
+from . import archive, files, scene_facts, scene_watch, summary
 from .history import TERMINAL, History
 from .replies import Refusal, Reply, success
 from .runtime import Runtime
@@ -115,6 +115,13 @@ class Commands:
             self._runtime.inspect(summary.describe, deadline, request.client_gone)
         )
 
+    def scene_facts(self, request: Request) -> Reply:
+        timeout_ms = request.number("timeout_ms", 10_000, 1, 86_400_000)
+        deadline = request.arrival + timeout_ms / 1000
+        return success(
+            self._runtime.inspect(scene_facts.gather, deadline, request.client_gone)
+        )
+
     def execute_task(self, request: Request) -> Reply:
         description = request.text("description", "")
         even_after_failure = request.flag("even_after_failure")
@@ -138,6 +145,9 @@ class Commands:
         record.update(output=output, pagination=pagination)
         if progress := archive.progress(record):
             record["progress"] = progress
+        directory = os.path.dirname(record.get("log_file") or self._history.root)
+        if facts := files.read_json(os.path.join(directory, scene_watch.FILE)):
+            record["scene_facts"] = facts
         return success(record)
 
     def list_tasks(self, request: Request) -> Reply:

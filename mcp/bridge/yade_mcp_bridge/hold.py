@@ -16,6 +16,7 @@ import os
 import sys
 import threading
 import time
+from types import FrameType
 from typing import Any, Callable
 
 from . import engine_threads, tracebacks
@@ -55,6 +56,9 @@ class Hold:
         self.owner_ran = False  # the owner started the present run
         self.interrupted_run = False  # this hold found a run going
         self.gate_steps: Callable[[bool], None] = lambda shut: None
+        self.steps_gated = False
+        # Given the calling frame and the count, before O.run() and O.step().
+        self.before_run: Callable[[FrameType, int], None] | None = None
         self._turn = threading.Lock()
         self._wanted = False  # the run is going, as far as its user knows
         self._suspended = False  # it is natively paused on our account

@@ -94,6 +94,8 @@ def _run(hold: Hold) -> Callable[..., Any]:
             hold.keep_running()
         else:
             _refuse_during_task(hold, "run")
+            if before_run := hold.before_run:
+                before_run(sys._getframe(1), steps)
             _at_gate(hold, start)
         if wait:
             self.wait()
@@ -152,7 +154,7 @@ def _target(hold: Hold, name: str) -> property:
 
 
 def _step(hold: Hold) -> object:
-    """O.step, which is native except during a hold.
+    """O.step, which is native except during a hold, or while before_run is set.
 
     A step can take 3 us, so a Python wrapper would show. A partial object costs
     next to nothing, and its function can be exchanged even after a script has
@@ -172,13 +174,19 @@ def _step(hold: Hold) -> object:
         if hold.owner == get_ident():
             hold.gate_steps(False)  # the snippet steps a scene that is its own
         caller = sys._getframe(1)
+        if before_run := hold.before_run:
+            before_run(caller, 1)
         eval(call, caller.f_globals, caller.f_locals)
 
     step: Any = functools.partial(native)
     attributes = {"__doc__": native.__doc__, "__name__": "step"}
-    hold.gate_steps = lambda shut: step.__setstate__(
-        (gated if shut else native, (), None, attributes)
-    )
+
+    def gate_steps(shut: bool) -> None:
+        hold.steps_gated = shut
+        function = gated if shut or hold.before_run else native
+        step.__setstate__((function, (), None, attributes))
+
+    hold.gate_steps = gate_steps
     hold.gate_steps(False)
     as_method = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object)
     return as_method(("PyInstanceMethod_New", ctypes.pythonapi))(step)

@@ -65,6 +65,7 @@ class Routes:
             "yade_task": (commands.execute_task, "result", True),
             "check_task_status": (commands.check_task_status, "result", False),
             "describe_scene": (commands.describe_scene, "result", False),
+            "scene_facts": (commands.scene_facts, "result", False),
             "view": (view.answer, "result", False),
             "list_tasks": (commands.list_tasks, "result", False),
             "interrupt_task": (commands.interrupt_task, "result", True),

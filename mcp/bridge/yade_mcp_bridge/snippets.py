@@ -16,7 +16,16 @@ import threading
 import time
 from typing import Any, Callable
 
-from . import engine_threads, figures, guards, job, output, tracebacks, values
+from . import (
+    engine_threads,
+    figures,
+    guards,
+    job,
+    output,
+    scene_watch,
+    tracebacks,
+    values,
+)
 from .hold import Hold, after, poll
 from .program import UNSET, Program
 
@@ -179,7 +188,11 @@ class Snippets:
         snippet.notes += self._news()
         was_at_boundary = hold.omega.subStep == -1
         method = None
+        watch = scene_watch.Watch(hold, self._directory)
         with contextlib.ExitStack() as stack:
+            if not beside_task:
+                stack.callback(watch.remove_file)
+                stack.enter_context(watch.armed())
             # A script that is busy meanwhile must not lose output to the snippet.
             if not beside_task or hold.task_thread in hold.waiting:
                 stack.enter_context(output.capture_process(capture))
@@ -199,6 +212,8 @@ class Snippets:
             snippet.notes.append(MID_ITERATION)
         _put_away(capture, os.path.join(self._directory, f"snippet-{number}.log"))
         reply = _reply(snippet, method)
+        if watch.facts is not None:
+            reply["data"]["scene_facts"] = watch.facts
         return {**reply, "images": snippet.images} if snippet.images else reply
 
     def _news(self) -> list[str]:

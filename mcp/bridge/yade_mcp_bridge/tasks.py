@@ -15,7 +15,7 @@ import threading
 import time
 from typing import Any
 
-from . import engine_threads, guards, job, output, tracebacks, values
+from . import engine_threads, guards, job, output, scene_watch, tracebacks, values
 from .history import Task
 from .hold import Hold, after
 from .program import Program
@@ -91,7 +91,8 @@ class _Execution:
             with self._hold.mutex:  # until task_thread is set
                 pass
             capturing = output.capture_thread(self._log)
-            with output.restoring_streams(), capturing, self._hooks():
+            watch = scene_watch.Watch(self._hold, self.task.directory)
+            with output.restoring_streams(), capturing, self._hooks(), watch.armed():
                 self._error = self.job.run(self._script)
         finally:
             self._returned.set()

@@ -1,0 +1,143 @@
+"""Sorts the bodies into groups that the collider and the dispatchers treat alike.
+
+Each attribute of each body costs half a microsecond, so few are read, and of
+a large scene only a sample.
+"""
+
+from __future__ import annotations
+
+import collections
+import math
+from typing import Any
+
+_ALL_UP_TO = 12_000  # bodies
+_SAMPLE = 4_000  # from the start, from the end, and spread in between
+_GROUP_LIMIT = 64
+_BOUNDED = 1  # in Body.flags
+_BALL = 4 / 3 * math.pi
+
+
+def _bodies(omega: Any) -> list[Any]:
+    container, count = omega.bodies, len(omega.bodies)
+    if count <= _ALL_UP_TO:
+        return list(container)
+    last = count - _SAMPLE
+    between = range(_SAMPLE, last, (last - 1) // _SAMPLE)
+    found = (container[i] for i in (*range(_SAMPLE), *between, *range(last, count)))
+    return [body for body in found if body is not None]
+
+
+def _widths(body: Any) -> list[float]:
+    """Along the three axes, for a box or a facet."""
+    shape, turn = body.shape, body.state.ori
+    if type(shape).__name__ == "Box":
+        rows = turn.toRotationMatrix()
+        return [float(2 * rows.row(i).cwiseAbs().dot(shape.extents)) for i in range(3)]
+    corners = [turn * vertex for vertex in shape.vertices]
+    axes = ([corner[i] for corner in corners] or [0] for i in range(3))
+    return [float(max(axis) - min(axis)) for axis in axes]
+
+
+def _widest(bodies: list[Any], shape: str, radii: list[float]) -> list[dict[str, Any]]:
+    if radii:
+        radius = max(radii)
+        return [{"id": bodies[radii.index(radius)].id, "width": float(2 * radius)}] * 3
+    if shape not in ("Box", "Facet"):
+        return []
+    widths = [(_widths(body), body.id) for body in bodies[:500]]
+    widest = (max((sides[i], number) for sides, number in widths) for i in range(3))
+    return [{"id": number, "width": width} for width, number in widest]
+
+
+def _time_scales(
+    materials: list[Any], masses: list[float], radii: list[float]
+) -> dict[str, float]:
+    """The least of each over some spheres, in seconds.
+
+    `wave` is PWaveTimeStep()'s, but by the mass, which a script may have scaled.
+    """
+    lightest: dict[int, tuple[float, float, Any]] = {}
+    for material, mass, radius in zip(materials, masses, radii):
+        if mass > 0 and radius > 0:
+            known = lightest.get(id(material))
+            if known is None or mass / radius < known[0]:
+                lightest[id(material)] = mass / radius, mass, material
+    scales: dict[str, float] = {}
+    for per_radius, mass, material in sorted(lightest.values(), key=lambda x: x[0])[
+        :500
+    ]:
+        young, kn, tc = (
+            getattr(material, name) if hasattr(type(material), name) else 0
+            for name in ("young", "kn", "tc")
+        )
+        if tc > 0:
+            name, value = "contact", float(tc)
+        elif kn > 0:
+            name, value = "spring", math.sqrt(mass / kn)
+        elif young > 0:
+            name, value = "wave", math.sqrt(per_radius / _BALL / young)
+        else:
+            continue
+        scales[name] = min(value, scales.get(name, math.inf))
+    return scales
+
+
+def _massless(bodies: list[Any], masses: list[float]) -> dict[str, Any] | None:
+    """The first that has no mass, and is free to move along some axis."""
+    for body, mass in zip(bodies, masses):
+        if not mass > 0 and not set("xyz") <= set(body.state.blockedDOFs):
+            return {"id": body.id, "mass": repr(float(mass))}
+    return None
+
+
+def _group(key: tuple[Any, ...], rows: list[Any], periodic: bool) -> dict[str, Any]:
+    shape, material, mask, flags, dynamic, clumped = key
+    bodies, shapes, materials, states, clumps = map(list, zip(*rows))
+    is_sphere = shape.__name__ == "Sphere"
+    radii = [one.radius for one in shapes] if is_sphere else []
+    group = {
+        "shape": shape.__name__,
+        "material": material.__name__,
+        "mask": mask,
+        "bounded": bool(flags & _BOUNDED),
+        "dynamic": dynamic,
+        "count": len(bodies),
+        "first": bodies[0].id,
+        "last": bodies[-1].id,
+    }
+    if clumped and len(set(clumps)) == 1 and shape.__name__ != "Clump":
+        group["clump"] = clumps[0]
+    if dynamic and not clumped:
+        masses = [state.mass for state in states]
+        group.update(_time_scales(materials, masses, radii))
+        if massless := _massless(bodies, masses):
+            group["massless"] = massless
+    elif dynamic and radii:
+        masses = [state.mass for state in states]
+        group.update(_time_scales(materials, masses, radii), clumped=True)
+    if periodic:
+        group["widest"] = _widest(bodies, shape.__name__, radii)
+    return group
+
+
+def survey(omega: Any) -> tuple[list[dict[str, Any]], list[Any]]:
+    """The groups, and the materials that their bodies have."""
+    rows: dict[tuple[Any, ...], list[Any]] = collections.defaultdict(list)
+    used: dict[int, Any] = {}
+    clumps: dict[int, bool] = {}
+    for body in _bodies(omega):
+        shape, material, state = body.shape, body.material, body.state
+        if state is None:  # Body.dynamic would crash
+            continue
+        clump = body.clumpId
+        member = clump >= 0 and clump != body.id
+        if member and clump not in clumps:
+            whole = omega.bodies[clump] if clump < len(omega.bodies) else None
+            clumps[clump] = bool(whole and whole.state and whole.dynamic)
+        dynamic = clumps[clump] if member else body.dynamic
+        material = used.setdefault(id(material), material)
+        key = type(shape), type(material), body.groupMask, body.flags, dynamic, member
+        rows[key].append((body, shape, material, state, clump))
+    keys = list(rows)[:_GROUP_LIMIT]
+    groups = [_group(key, rows[key], omega.periodic) for key in keys]
+    return groups, list(used.values())

@@ -1,0 +1,146 @@
+"""Facts about the scene, for the rules in mcp/yade/check/ to judge.
+
+It only reads plain attributes: a dispatcher's look-ups can throw or fill its
+cache, and PWaveTimeStep() writes warnings. The caller sees to it that no run
+is going.
+"""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from typing import Any, Iterator
+
+from . import scene_bodies
+
+_LIST_LIMIT = 200  # engines, functors of one engine, or shared materials
+_LABEL_LIMIT = 80
+_DEPTH_LIMIT = 8  # of engines within engines
+_ID_LIMIT = 10_000  # looked up for one engine
+_DISPATCHERS = ("boundDispatcher", "geomDispatcher", "physDispatcher", "lawDispatcher")
+_SETTINGS = ("active", "allowBiggerThanPeriod", "avoidSelfInteractionMask")
+_ID_LISTS = {
+    "PartialEngine": ("ids",),
+    "ForceRecorder": ("ids",),
+    "TorqueRecorder": ("ids",),
+    "UniaxialStrainer": ("posIds", "negIds"),
+}
+_WALLS = ("bottom", "top", "left", "right", "front", "back")
+_ANGLES = (
+    "frictionAngle",
+    "jointFrictionAngle",
+    "jointDilationAngle",
+    "residualFrictionAngle",
+)
+
+
+def _classes(thing: object) -> list[str]:
+    names = (cls.__name__ for cls in type(thing).__mro__)
+    return list(itertools.takewhile(lambda name: name != "Serializable", names))
+
+
+def _declared(thing: object, name: str) -> Any:
+    """None for an attribute that a script has attached, which YADE ignores."""
+    return getattr(thing, name) if hasattr(type(thing), name) else None
+
+
+def _flatten(engines: Any, depth: int = 0) -> Iterator[Any]:
+    """The engines that will run, each followed by those that it holds."""
+    for engine in engines if depth < _DEPTH_LIMIT else ():
+        if isinstance(engine, (list, tuple)):
+            yield from _flatten(engine, depth + 1)
+        elif engine is not None and not engine.dead:
+            yield engine
+            for name in ("slaves", "comb"):
+                yield from _flatten(_declared(engine, name) or (), depth + 1)
+
+
+def _functors(engine: Any) -> list[Any]:
+    owners = [engine, *(_declared(engine, name) for name in _DISPATCHERS)]
+    found = [one for owner in owners for one in _declared(owner, "functors") or ()]
+    return [one for one in found[:_LIST_LIMIT] if one is not None]
+
+
+def _body(omega: Any, number: int) -> Any:
+    return omega.bodies[number] if 0 <= number < len(omega.bodies) else None
+
+
+def _absent_ids(omega: Any, engine: Any, classes: list[str]) -> list[dict[str, Any]]:
+    found = []
+    slots = len(omega.bodies)
+    for name in (name for cls in classes for name in _ID_LISTS.get(cls, ())):
+        ids = getattr(engine, name)
+        absent = [number for number in ids if not 0 <= number < slots] or [
+            number for number in ids[:_ID_LIMIT] if omega.bodies[number] is None
+        ]
+        if absent:
+            found.append({"attribute": name, "id": absent[0], "count": len(absent)})
+    return found
+
+
+def _wall(omega: Any, engine: Any, side: str) -> dict[str, Any]:
+    name = f"wall_{side}_id"
+    wall = {"attribute": name, "id": getattr(engine, name)}
+    if (body := _body(omega, wall["id"])) is not None:
+        wall["shape"] = type(body.shape).__name__
+    return wall
+
+
+def _engine(omega: Any, engine: Any) -> dict[str, Any]:
+    classes, functors = _classes(engine), _functors(engine)
+    facts = {
+        "classes": classes,
+        "label": engine.label[:_LABEL_LIMIT] or None,
+        "functors": [type(one).__name__ for one in functors] or None,
+        "spherical": [
+            type(one).__name__ for one in functors if _declared(one, "sphericalBodies")
+        ]
+        or None,
+        "absent_ids": _absent_ids(omega, engine, classes) or None,
+        **{name: _declared(engine, name) for name in _SETTINGS},
+    }
+    if "TriaxialStressController" in classes:
+        facts["walls"] = [_wall(omega, engine, side) for side in _WALLS]
+    return {name: value for name, value in facts.items() if value is not None}
+
+
+def _angles(materials: list[Any], engines: list[Any]) -> list[dict[str, Any]]:
+    """The largest value of each angle, for each class that has it."""
+    found = [(one, name, _declared(one, name)) for one in materials for name in _ANGLES]
+    for functor in (one for engine in engines for one in _functors(engine)):
+        if (maker := _declared(functor, "frictAngle")) is not None:
+            values = [match[2] for match in maker.matches]
+            values += [maker.val] if maker.algo == "val" else []
+            found += [(functor, "frictAngle", value) for value in values]
+    largest: dict[tuple[str, str], float] = {}
+    for owner, name, value in found:
+        key = type(owner).__name__, name
+        if value is not None and value > largest.get(key, 0):
+            largest[key] = float(value)
+    return [
+        {"class": cls, "attribute": name, "value": value}
+        for (cls, name), value in largest.items()
+    ]
+
+
+def gather(steps: int | None = None) -> dict[str, Any]:
+    """`steps` is the length of the run that is about to start, -1 for no end."""
+    omega = sys.modules["yade.wrapper"].Omega()
+    engines = list(itertools.islice(_flatten(omega.engines), _LIST_LIMIT))
+    groups, used = scene_bodies.survey(omega)
+    shared = range(min(len(omega.materials), _LIST_LIMIT))
+    materials = used[:_LIST_LIMIT] + [omega.materials[i] for i in shared]
+    facts = {
+        "slots": len(omega.bodies),
+        "iteration": omega.iter,
+        "dt": float(omega.dt),
+        "interactions": len(omega.interactions),
+        "groups": groups,
+        "engines": [_engine(omega, engine) for engine in engines],
+        "angles": _angles(materials, engines),
+    }
+    if omega.periodic:
+        facts["cell"] = [float(side) for side in omega.cell.size]
+    if steps is not None:
+        facts["steps"] = steps
+    return facts

@@ -1,0 +1,81 @@
+/* The facts of scene_facts.py, as the rules about a scene share them. */
+#ifndef MCP_YADE_CHECK_SCENE_H
+#define MCP_YADE_CHECK_SCENE_H
+
+#include "mcp/yade/check/rule.h"
+#include "searchd/dispatch.h"
+
+/* Bodies that the collider and the dispatchers treat alike. */
+struct group {
+	const cJSON *facts;
+	const struct dispatch_class *shape, *material; /* null if unknown */
+	long long mask;
+	int count, first, last; /* the last two are ids */
+	int clump;              /* that all belong to, or -1 */
+	bool dynamic, bounded;
+};
+
+/* Two groups that can meet, `a` with the lower id, and what YADE then picks. */
+struct meeting {
+	const struct group *a, *b;
+	struct dispatch_pick ig2, ip2, law2;
+};
+
+struct scene {
+	const cJSON *facts;
+	const cJSON *engines; /* those that run, with any that they hold */
+	struct dispatch dispatch;
+	struct dispatch_list functors; /* of all the engines */
+	struct group *groups;
+	size_t group_count;
+	struct meeting *meetings;
+	size_t meeting_count;
+	bool moves; /* some body is dynamic */
+};
+
+void scene_load(struct yadeapi *api, const cJSON *facts, struct scene *scene);
+void scene_release(struct scene *scene);
+
+/* Whether an array of strings has `name`. */
+bool scene_lists(const cJSON *names, const char *name);
+
+/* An engine's own class, and whether it is or derives from `class`. */
+const char *scene_class(const cJSON *engine) NEVER_NULL;
+bool scene_is(const cJSON *engine, const char *class);
+
+/* The first engine that scene_is() `class`; or null. */
+const cJSON *scene_engine(const struct scene *scene, const char *class);
+
+/* The same, for the engine that moves bodies and the one that finds contacts.
+ */
+const cJSON *scene_integrator(const struct scene *scene);
+const cJSON *scene_loop(const struct scene *scene);
+
+/* The line that makes an engine, which may be null; else that of O.engines. */
+int scene_line(const struct check *check, const cJSON *engine);
+
+/* scene_functors.c */
+void scene_missing_bo1(struct check *check, const struct scene *scene);
+void scene_missing_ig2(struct check *check, const struct scene *scene);
+void scene_missing_ip2(struct check *check, const struct scene *scene);
+void scene_missing_law2(struct check *check, const struct scene *scene);
+void scene_body_order(struct check *check, const struct scene *scene);
+void scene_spherical_bodies(struct check *check, const struct scene *scene);
+
+/* scene_engines.c */
+void scene_no_resetter(struct check *check, const struct scene *scene);
+void scene_no_collider(struct check *check, const struct scene *scene);
+void scene_no_loop(struct check *check, const struct scene *scene);
+void scene_no_integrator(struct check *check, const struct scene *scene);
+void scene_engine_order(struct check *check, const struct scene *scene);
+void scene_absent_body(struct check *check, const struct scene *scene);
+void scene_triaxial_walls(struct check *check, const struct scene *scene);
+
+/* scene_values.c */
+void scene_timestep_large(struct check *check, const struct scene *scene);
+void scene_timestep_unset(struct check *check, const struct scene *scene);
+void scene_degrees(struct check *check, const struct scene *scene);
+void scene_cell(struct check *check, const struct scene *scene);
+void scene_mass(struct check *check, const struct scene *scene);
+
+#endif
