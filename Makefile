@@ -78,7 +78,8 @@ $(COMMON): $(call parts,common)
 $(SEARCHD): $(call parts,searchd)
 $(INDEXER): $(call parts,indexer)
 $(CORE): $(call parts,mcp/core)
-$(SERVER): $(call parts,mcp/yade) $(BUILD)/obj/bundle_files.o
+$(SERVER): $(call parts,mcp/yade) $(call parts,mcp/yade/*) \
+	$(BUILD)/obj/bundle_files.o
 $(BUILD)/obj/%.a:
 	@rm -f $@
 	$(AR) rcs $@ $^
@@ -121,4 +122,5 @@ clean:
 	rm -rf $(BUILD)
 
 include scripts/install.mk tests/check.mk
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d \
+	$(BUILD)/obj/*/*/*/*.d)

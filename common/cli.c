@@ -2,9 +2,12 @@
 #include "common/cli.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/signalfd.h>
 
 #include "common/text.h"
 #include "common/utf8.h"
@@ -129,6 +132,25 @@ cli_print_reply(const cJSON *reply, bool json)
 	buf_release(&safe);
 	buf_release(&text);
 	return json_true(reply, "ok") ? 0 : CLI_TROUBLE;
+}
+
+int
+cli_catch_interrupt(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGHUP);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	return signalfd(-1, &signals, SFD_CLOEXEC);
+}
+
+bool
+cli_interrupted(int fd)
+{
+	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, 0) > 0;
 }
 
 int

@@ -6,6 +6,7 @@
 
 /* The exit status for an error, as grep has it. */
 #define CLI_TROUBLE 2
+#define CLI_INTERRUPTED 130
 
 /* Prints "PROGRAM: MESSAGE" on standard error, safely for a terminal. */
 void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -27,6 +28,13 @@ void cli_print_json(const cJSON *value);
  * as a message. Returns the exit status.
  */
 int cli_print_reply(const cJSON *reply, bool json);
+
+/*
+ * From now on SIGINT, SIGTERM and SIGHUP do not end the process, but make the
+ * returned descriptor readable, so that there is time to clean up.
+ */
+int cli_catch_interrupt(void);
+bool cli_interrupted(int fd);
 
 /* Flushes standard output; returns `status`, or CLI_TROUBLE if that failed. */
 int cli_finish(int status);

@@ -37,6 +37,16 @@ utf8_decode(const char *bytes, size_t length, uint32_t *code)
 	return size;
 }
 
+void
+utf8_encode(struct buf *out, uint32_t code)
+{
+	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+	buf_putc(out, (char)((more ? 0xFF80U >> more : 0) | code >> 6 * more));
+	while (more-- > 0)
+		buf_putc(out, (char)(0x80 | (code >> 6 * more & 0x3F)));
+}
+
 bool
 utf8_valid(const char *text)
 {

@@ -16,6 +16,8 @@
  */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code);
 
+void utf8_encode(struct buf *out, uint32_t code);
+
 bool utf8_valid(const char *text);
 
 /* The number of characters in valid text. */

@@ -11,6 +11,7 @@
 #include "common/file.h"
 #include "common/jsonfile.h"
 #include "common/text.h"
+#include "common/utf8.h"
 #include "mcp/yade/logfile.h"
 #include "mcp/yade/supervisor.h"
 
@@ -77,6 +78,27 @@ is_users(const char *file)
 	return true;
 }
 
+/* faulthandler writes what is not ASCII as \xNN, \uNNNN or \UNNNNNNNN. */
+static char *
+unescape(const char *start, const char *end)
+{
+	struct buf text = { 0 };
+
+	for (const char *p = start; p < end; p++) {
+		long digits = *p != '\\' ? 0 : p[1] == 'x' ? 2 : p[1] == 'u' ? 4 : p[1] == 'U' ? 8 : 0;
+		char hex[9] = "";
+
+		if (digits == 0 || end - p < 2 + digits) {
+			buf_putc(&text, *p);
+			continue;
+		}
+		memcpy(hex, p + 2, (size_t)digits);
+		utf8_encode(&text, (uint32_t)strtoul(hex, NULL, 16));
+		p += 1 + digits;
+	}
+	return buf_detach(&text);
+}
+
 /* The innermost frame of the user's, in text from Python's faulthandler. */
 static bool
 find_frame(const char *stacks, cJSON *ending)
@@ -86,7 +108,7 @@ find_frame(const char *stacks, cJSON *ending)
 	for (const char *p = stacks;
 	     p != NULL && (p = strstr(p, before)) != NULL;) {
 		const char *end = strstr(p += strlen(before), after);
-		char *file = end ? xstrndup(p, (size_t)(end - p)) : NULL;
+		char *file = end ? unescape(p, end) : NULL;
 		bool found = file != NULL && is_users(file);
 
 		if (found) {
@@ -129,11 +151,22 @@ read_stacks(const char *directory, cJSON *ending)
 }
 
 cJSON *
+ending_complete(cJSON *ending, const char *directory, const char *log)
+{
+	char *words = logfile_tail(log, LAST_LINES);
+
+	read_stacks(directory, ending);
+	json_set_string(ending, "last_words", words[0] ? words : NULL);
+	clip_member(ending, "last_words", LAST_WORDS_ROOM);
+	free(words);
+	return ending;
+}
+
+cJSON *
 ending_read(const char *history, const char *session, const char *log)
 {
 	char *directory = xasprintf("%s/sessions/%s", history, session);
 	char *output = xasprintf("%s/" SUPERVISOR_OUTPUT, directory);
-	char *words = logfile_tail(log ? log : output, LAST_LINES);
 	cJSON *ending = jsonfile_read(directory, SUPERVISOR_EXIT);
 	cJSON *idle = jsonfile_read(directory, "idle.json");
 
@@ -146,11 +179,8 @@ ending_read(const char *history, const char *session, const char *log)
 	json_copy(ending, idle, "idle_seconds");
 	json_copy(ending, idle, "scene");
 	json_set_string(ending, "save_error", json_string(idle, "error"));
-	read_stacks(directory, ending);
-	json_set_string(ending, "last_words", words[0] ? words : NULL);
-	clip_member(ending, "last_words", LAST_WORDS_ROOM);
+	ending_complete(ending, directory, log ? log : output);
 	cJSON_Delete(idle);
-	free(words);
 	free(output);
 	free(directory);
 	return ending;

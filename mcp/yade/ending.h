@@ -20,6 +20,9 @@ bool ending_await(const char *history, const char *session);
 /* `log` has the output of the code that was running; null if none was. */
 cJSON *ending_read(const char *history, const char *session, const char *log);
 
+/* Adds what a directory's file `crash` and a log say; returns the ending. */
+cJSON *ending_complete(cJSON *ending, const char *directory, const char *log);
+
 /* "YADE crashed WHEN, with ...". The caller owns the result. */
 char *ending_describe(const cJSON *ending, const char *when);
 

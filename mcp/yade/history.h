@@ -10,6 +10,7 @@
 
 #define HISTORY_FORMAT 1
 #define HISTORY_NAME ".yade-mcp"
+#define SCRIPT_LIMIT (8 << 20)
 
 /* Null on error; the code is "not_found" or "history_unreadable". */
 cJSON *history_task(const char *history, const char *id, struct error *error);

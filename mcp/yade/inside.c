@@ -41,30 +41,44 @@ inside_directory(struct error *error)
 	return NULL;
 }
 
+static int
+add_call(const char *python, const char *module, struct strlist *command, struct error *error)
+{
+	char *directory = inside_directory(error);
+
+	if (directory == NULL)
+		return -1;
+	strlist_add(command, python);
+	strlist_add(command, "-c");
+	/* It replaces the working directory, whose files could hide modules. */
+	strlist_take(command, xasprintf("__import__('sys').path[0] = __import__('sys').argv.pop(1); "
+	                                "__import__('" BUNDLE_PACKAGE ".%s').%s.main()", module, module));
+	strlist_take(command, directory);
+	return 0;
+}
+
 int
-inside_command(const char *yade, const char *module, struct strlist *command,
-               struct error *error)
+inside_command(const char *yade, const char *module, struct strlist *command, struct error *error)
 {
 	struct launcher launcher;
 
 	if (launcher_find(yade, &launcher, error) != 0)
 		return -1;
-	char *directory = inside_directory(error);
-	if (directory != NULL) {
-		strlist_add(command, launcher.python);
-		strlist_add(command, "-c");
-		/* It replaces the working directory, whose files could hide
-		 * modules. */
-		strlist_take(command,
-		             xasprintf("__import__('sys').path[0] = "
-		                       "__import__('sys').argv.pop(1); "
-		                       "__import__('" BUNDLE_PACKAGE
-		                       ".%s').%s.main()",
-		                       module, module));
-		strlist_take(command, directory);
-		strlist_add(command, "--launcher");
-		strlist_add(command, launcher.path);
-	}
+	int status = add_call(launcher.python, module, command, error);
+	strlist_add(command, "--launcher");
+	strlist_add(command, launcher.path);
 	launcher_release(&launcher);
-	return directory ? 0 : -1;
+	return status;
+}
+
+int
+inside_python(const char *yade, const char *module, struct strlist *command, struct error *error)
+{
+	struct launcher launcher;
+
+	if (launcher_find(yade, &launcher, error) != 0)
+		return yade ? -1 : add_call("python3", module, command, error);
+	int status = add_call(launcher.python, module, command, error);
+	launcher_release(&launcher);
+	return status;
 }

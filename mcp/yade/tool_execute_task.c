@@ -5,10 +5,11 @@
 #include "common/reply.h"
 #include "common/text.h"
 #include "mcp/yade/attach.h"
+#include "mcp/yade/history.h"
 #include "mcp/yade/live.h"
 #include "mcp/yade/tools.h"
 
-#define SCRIPT_LIMIT (8 << 20)
+
 
 /* The bridge may be on another system than ours. */
 static bool

@@ -111,12 +111,12 @@ def test_a_crash_fails_its_task_and_cancels_the_queue(
 ):
     os.mkfifo(tmp_path / "gate")
     script = "open('gate').read()" + script
-    task = agent.submit(tmp_path / "a.py", script)
+    task = agent.submit(tmp_path / "é 球.py", script)
     queued = agent.submit(tmp_path / "b.py", "pass", even_after_failure=True)
     (tmp_path / "gate").write_text("")
     status = agent.finish(task)
     assert status["task_status"] == "failed"
-    where = {"file": str(tmp_path / "a.py"), "line": script.count("\n")}
+    where = {"file": str(tmp_path / "é 球.py"), "line": script.count("\n")}
     assert status["error_details"].items() >= {**how, **where}.items()
     assert words in status["error"]
     assert agent.status(queued)["task_status"] == "canceled"

@@ -163,7 +163,7 @@ class Session:
             "pid": os.getpid(),
             "hostname": socket.gethostname(),
             "started": time.time(),
-            "yade_version": getattr(sys.modules.get("yade.config"), "revision", ""),
+            "yade_version": getattr(sys.modules.get("yade.config"), "version", ""),
             "directory": os.path.dirname(self._history.root),
             "history": self._history.root,
         }

@@ -1,0 +1,39 @@
+/*
+ * What a rule of the checker is. Python reports facts, about a script's source
+ * and about a scene; a rule is one small function that judges them against the
+ * index. docs/check.md has an example of each.
+ */
+#ifndef MCP_YADE_CHECK_RULE_H
+#define MCP_YADE_CHECK_RULE_H
+
+#include "common/json.h"
+#include "searchd/yadeapi.h"
+
+/* An error is certain to be wrong. Whatever may be meant is a warning. */
+enum severity { SEVERITY_WARNING, SEVERITY_ERROR };
+
+struct check {
+	struct yadeapi *api; /* this thread's alone while the rules run */
+	const char *script;  /* its text; empty for a scene that has none */
+	const char *rule;    /* the name of the one that is running */
+	cJSON *findings;
+};
+
+/* A `line` of 0 is unknown. A finding that was made already is dropped. */
+void check_report(struct check *check, enum severity severity, int line,
+                  const char *fix, const char *format, ...) PRINTF_LIKE(5, 6);
+
+/*
+ * The first line of the script that has `code`, such as "O.dt" or "PyRunner",
+ * as whole words and outside comments; 0 if none has.
+ */
+int check_line(const struct check *check, const char *code);
+
+/*
+ * Each runs a table of rules, setting check->rule to the name of each in turn.
+ * The facts are those of source_facts.py and of scene_facts.py.
+ */
+void check_source(struct check *check, const cJSON *facts);
+void check_scene(struct check *check, const cJSON *facts);
+
+#endif

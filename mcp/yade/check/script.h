@@ -1,0 +1,24 @@
+/* Checking a script: its source, then the scene that it builds. */
+#ifndef MCP_YADE_CHECK_SCRIPT_H
+#define MCP_YADE_CHECK_SCRIPT_H
+
+#include "common/json.h"
+#include "mcp/yade/index.h"
+
+
+
+struct script_check {
+	const char *path;
+	const char *yade; /* a launcher; null for the usual one */
+	bool build_scene;
+	double seconds; /* for building it */
+	int cancel_fd;
+};
+
+/* An envelope, whose data has `findings`, `scene_checked` and maybe a `note`. */
+cJSON *script_check(struct index *index, const struct script_check *request);
+
+/* The envelope for some findings, which it takes over. */
+cJSON *script_reply(cJSON *findings, bool scene_checked, const char *note);
+
+#endif
