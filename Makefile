@@ -12,6 +12,7 @@ PYTHON ?= $(shell scripts/yade-python '$(YADE)')
 # The interpreter that has Debian's pytest.
 TEST_PYTHON ?= /usr/bin/python3
 PYTEST_FLAGS ?=
+PYTEST_JOBS ?= 3
 
 VERSION := $(shell sed -n 's/.*PROJECT_VERSION "\(.*\)"/\1/p' common/version.h)
 PYTHON := $(PYTHON)

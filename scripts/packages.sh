@@ -4,7 +4,8 @@
 BUILD_PACKAGES='gcc make libc6-dev binutils pkgconf libsqlite3-dev libcjson-dev
 	libstemmer-dev libxml2-dev libcurl4-openssl-dev python3-dev'
 YADE_PACKAGES='yade yade-doc'
-TEST_PACKAGES='libcmocka-dev python3-pytest tmux xvfb libgl1-mesa-dri
+TEST_PACKAGES='libcmocka-dev python3-pytest python3-pytest-xdist
+	tmux xvfb libgl1-mesa-dri
 	man-db mandoc zsh bash-completion'
 CI_PACKAGES='python3-venv clang-format clang-tidy shellcheck'
 

@@ -9,7 +9,8 @@ FIXTURES = $(patsubst tests/fixtures/%.c,$(BUILD)/tests/%,\
 	$(wildcard tests/fixtures/*.c))
 TEST_ARCHIVES = $(SERVER) $(CORE) $(INDEXER) $(SEARCHD) $(COMMON)
 PYTEST = YADE_MCP_BUILD='$(abspath $(BUILD))' PYTHONDONTWRITEBYTECODE=1 \
-	$(TEST_PYTHON) -m pytest $(PYTEST_FLAGS)
+	$(TEST_PYTHON) -m pytest --numprocesses $(PYTEST_JOBS) \
+	--dist loadfile $(PYTEST_FLAGS)
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
@@ -23,7 +24,7 @@ check-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit; done
 
 check: all check-unit $(FIXTURES)
-	$(PYTEST) tests/e2e
+	$(PYTEST) $(LEFT_OUT) tests/e2e
 
 # What Debian lacks comes from PyPI and npm, into build/ whatever $(BUILD) is.
 build/venv/%/ready: tests/requirements/%.txt
@@ -47,8 +48,10 @@ bench: all build/venv/peer/ready
 
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 
+# The tests that it leaves out run none of the C code.
 sanitize:
-	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' check
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' check \
+		LEFT_OUT='--ignore-glob "*/test_bridge_*"'
 
 sources = $(shell find common indexer searchd mcp scripts tests \
 	-name '$(1)' | sort)

@@ -38,3 +38,11 @@ def shared_yade(tmp_path_factory):
     make = tmp_path_factory.mktemp
     with Yade(make("work"), make("home")) as session:
         yield session
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Prints the figures that tests have recorded."""
+    for outcome in "passed", "failed":
+        for report in terminalreporter.getreports(outcome):
+            for _, text in report.user_properties:
+                terminalreporter.write_line("\n" + text)

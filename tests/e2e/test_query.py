@@ -40,12 +40,11 @@ def query(client, text, **arguments):
 
 
 @pytest.mark.parametrize("name", ["tuning", "held-out"])
-def test_relevance(client, capsys, name):
+def test_relevance(client, record_property, name):
     queries = read_queries(JUDGED / f"{name}.tsv")
     ranks = [first_rank(hit_ids(client, q.text), q.relevant) for q in queries]
     figures = figures_by_kind(queries, ranks)
-    with capsys.disabled():
-        print(f"\n{name}.tsv\n{table(figures)}")
+    record_property("figures", f"{name}.tsv\n{table(figures)}")
     assert figures["all"].mrr >= 0.82 and figures["all"].hit5 >= 0.92
     assert figures["question"].mrr >= 0.6
     assert figures["name"].mrr >= 0.95
