@@ -18,6 +18,9 @@
 
 #define DIGITS "0123456789"
 
+/* A number that no component of a default has. */
+#define MARK 12345
+
 struct round {
 	struct reading *reading;
 	size_t next;  /* the first probe without an answer */
@@ -77,6 +80,45 @@ stable_default(bool unset, PyObject *value, PyObject *again)
 	return first;
 }
 
+/* Whether a change to one component of a vector or matrix fails to last. */
+static bool
+forgets_change(PyObject *object, const char *attribute, PyObject *key)
+{
+	PyObject *value = py_get(object, attribute);
+	PyObject *old = py_checked(PyObject_GetItem(value, key));
+	PyObject *mark = PyLong_FromLong(MARK);
+
+	if (old == NULL || PyObject_SetItem(value, key, mark) != 0) {
+		PyErr_Clear();
+		return false;
+	}
+	PyObject *again = py_get(object, attribute);
+	PyObject *now = again ? py_checked(PyObject_GetItem(again, key)) : NULL;
+	bool lost =
+	    now != NULL && PyObject_RichCompareBool(now, mark, Py_NE) == 1;
+
+	PyObject_SetItem(value, key, old);
+	PyErr_Clear();
+	return lost;
+}
+
+static bool
+comes_by_value(PyObject *object, const char *attribute, PyObject *value)
+{
+	const char *type = py_type_name(value);
+
+	if (value == NULL)
+		return false;
+	if (PyList_Check(value) || PyDict_Check(value))
+		return py_get(object, attribute) != value;
+	if (text_starts(type, "Matrix"))
+		return forgets_change(object, attribute,
+		                      Py_BuildValue("ii", 0, 0));
+	return (text_starts(type, "Vector") ||
+	        text_starts(type, "Quaternion")) &&
+	       forgets_change(object, attribute, PyLong_FromLong(0));
+}
+
 /* Objects are never released here: destructors are one more way to crash. */
 static cJSON *
 answer(const struct probe *probe, const struct symbol *symbol,
@@ -107,6 +149,8 @@ answer(const struct probe *probe, const struct symbol *symbol,
 		json_set_string(record, "default", text);
 		free(text);
 	}
+	json_set_bool(record, "by_value",
+	              comes_by_value(first, probe->attribute, value));
 	return record;
 }
 
@@ -172,6 +216,8 @@ apply(struct symbol *symbol, const cJSON *record)
 		free(symbol->default_value);
 		symbol->default_value = xstrdup(value);
 	}
+	if (json_true(record, "by_value"))
+		symbol->flags |= YADEAPI_BY_VALUE;
 	transfer_strings(record, "dispatch", &symbol->dispatch);
 }
 

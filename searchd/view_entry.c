@@ -9,8 +9,8 @@
 #include "common/text.h"
 
 const char *const view_flag_names[] = {
-	"no_save", "read_only",  "updates_others", "hidden", "fixed_length",
-	"static",  "deprecated", "computed",       NULL,
+	"no_save", "read_only",  "updates_others", "hidden",   "fixed_length",
+	"static",  "deprecated", "computed",       "by_value", NULL,
 };
 
 cJSON *

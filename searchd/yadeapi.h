@@ -46,7 +46,8 @@ enum yadeapi_flag {
 	YADEAPI_NO_RESIZE = 16, /* the GUI cannot change its length */
 	YADEAPI_STATIC = 32,    /* belongs to the class, not to an instance */
 	YADEAPI_DEPRECATED = 64,
-	YADEAPI_COMPUTED = 128 /* YADE sets it as the simulation runs */
+	YADEAPI_COMPUTED = 128, /* YADE sets it as the simulation runs */
+	YADEAPI_BY_VALUE = 256  /* reading it gives a copy */
 };
 
 struct yadeapi_error {

@@ -1,0 +1,202 @@
+/* Reading the facts about a script's source, and the table of its rules. */
+#include "mcp/yade/check/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "searchd/entry.h"
+
+static const struct {
+	const char *name;
+	void (*judge)(struct source *source, struct node *node);
+} rules[] = {
+	{ "unknown-name", source_unknown_name },
+	{ "unknown-function", source_unknown_function },
+	{ "unknown-keyword", source_unknown_keyword },
+	{ "unknown-attribute", source_unknown_attribute },
+	{ "deprecated", source_deprecated },
+	{ "read-only", source_read_only },
+	{ "misspelt-assignment", source_misspelt_assignment },
+	{ "changed-copy", source_changed_copy },
+	{ "swallowed-option", source_swallowed_option },
+	{ "pyrunner-period", source_runner_period },
+	{ "pyrunner-command", source_runner_command },
+	{ "run-not-awaited", source_run_not_awaited },
+};
+
+/* In the order of their enumerations. */
+static const char *const ops[] = {
+	"unknown", "none",   "number", "string", "global",   "local",
+	"name",    "import", "attr",   "item",   "slice",    "each",
+	"list",    "call",   "def",    "while",  "bad_code", NULL,
+};
+static const char *const roles[] = { "read",   "write",  "update",
+	                             "delete", "import", NULL };
+
+static int
+position_in(const char *const *names, const char *name)
+{
+	for (int i = 0; names[i] != NULL; i++)
+		if (text_equal(name, names[i]))
+			return i;
+	return 0;
+}
+
+struct node *
+source_node(const struct source *source, const cJSON *position)
+{
+	bool valid = cJSON_IsNumber(position) && position->valueint > 0 &&
+	             (size_t)position->valueint < source->count;
+
+	return &source->nodes[valid ? position->valueint : 0];
+}
+
+struct node *
+source_keyword(const struct source *source, const struct node *call,
+               const char *name)
+{
+	const cJSON *keywords = json_get(call->facts, "keywords"), *keyword;
+
+	cJSON_ArrayForEach(keyword, keywords)
+		if (text_equal(json_string(keyword, "name"), name))
+			return source_node(source, json_get(keyword, "value"));
+	return NULL;
+}
+
+bool
+source_lists(const cJSON *strings, const char *text)
+{
+	const cJSON *string;
+
+	cJSON_ArrayForEach(string, strings)
+		if (text_equal(string->valuestring, text))
+			return true;
+	return false;
+}
+
+bool
+source_among(const char *words, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *p = words; length > 0 && (p = strstr(p, word)) != NULL;
+	     p++)
+		if ((p == words || p[-1] == ' ') &&
+		    (p[length] == ' ' || p[length] == '\0'))
+			return true;
+	return false;
+}
+
+bool
+source_is(const struct meaning *meaning, enum sort sort, const char *id)
+{
+	return meaning->sort == sort && text_equal(meaning->entry->id, id);
+}
+
+enum severity
+source_severity(const struct source *source, const struct node *node)
+{
+	const struct node *function = node->function;
+	bool reached = function == source->nodes || function == node->host ||
+	               function->uses > 0;
+
+	return reached && node->doubt == DOUBT_NONE ? SEVERITY_ERROR
+	                                            : SEVERITY_WARNING;
+}
+
+static void
+read_node(const struct source *source, const cJSON *facts, struct node *node)
+{
+	const char *name = json_string(facts, "name");
+
+	node->facts = facts;
+	node->op = (enum op)position_in(ops, json_string(facts, "op"));
+	node->role = (enum role)position_in(roles, json_string(facts, "role"));
+	node->doubt = (enum doubt)json_number(facts, "doubt", 0);
+	node->line = (int)json_number(facts, "line", 0);
+	node->name = name != NULL ? name : "";
+	node->of = source_node(source, json_get(facts, "of"));
+	node->value = source_node(source, json_get(facts, "value"));
+	node->function = source_node(source, json_get(facts, "function"));
+	node->host = source_node(source, json_get(facts, "host"));
+	node->discarded = json_true(facts, "discarded");
+	node->of->called |= node->op == OP_CALL;
+	node->of->uses += node->op == OP_NAME;
+}
+
+/* A use of a variable may be a use of any of its values. */
+static void
+share_uses(const struct source *source, const struct node *variable)
+{
+	const cJSON *values = json_get(variable->facts, "values"), *value;
+
+	cJSON_ArrayForEach(value, values)
+		source_node(source, value)->uses += variable->uses;
+}
+
+static void
+read_source(struct source *source)
+{
+	const cJSON *nodes = json_get(source->facts, "nodes"), *facts;
+	size_t i = 0;
+
+	source->count = (size_t)cJSON_GetArraySize(nodes);
+	source->nodes = xcalloc(source->count + 1, sizeof(*source->nodes));
+	cJSON_ArrayForEach(facts, nodes)
+		read_node(source, facts, &source->nodes[i++]);
+	for (i = 0; i < source->count; i++)
+		if (source->nodes[i].op == OP_GLOBAL ||
+		    source->nodes[i].op == OP_LOCAL)
+			share_uses(source, &source->nodes[i]);
+	source_survey(source);
+	for (i = 0; i < source->count; i++)
+		source_meaning(source, &source->nodes[i]);
+}
+
+/* Other things than a PyRunner have a `command`, and it need not be Python. */
+static bool
+is_judged(const struct source *source, const struct node *node)
+{
+	const struct node *host = node->host;
+
+	if (node->doubt == DOUBT_GUARDED)
+		return false;
+	return host == source->nodes ||
+	       source_is(&host->meaning, SORT_OBJECT, "PyRunner") ||
+	       (host->member != NULL &&
+	        text_equal(host->member->id, "PyRunner.command"));
+}
+
+void
+check_source(struct check *check, const cJSON *facts)
+{
+	const cJSON *syntax = json_get(facts, "syntax_error");
+	const char *message = json_string(syntax, "message");
+	struct source source = { .check = check, .facts = facts };
+
+	if (message != NULL) {
+		check->rule = "syntax";
+		check_report(check, SEVERITY_ERROR,
+		             (int)json_number(syntax, "line", 0),
+		             "Correct the syntax, then check the script again.",
+		             "Python cannot read the script: %s", message);
+		return;
+	}
+	read_source(&source);
+	for (size_t i = 0; i < source.count; i++) {
+		for (size_t r = 0;
+		     r < COUNT(rules) && is_judged(&source, &source.nodes[i]);
+		     r++) {
+			check->rule = rules[r].name;
+			rules[r].judge(&source, &source.nodes[i]);
+		}
+	}
+	for (size_t i = 0; i < source.known_count; i++) {
+		free(source.known[i].key);
+		entry_free(source.known[i].entry);
+	}
+	free(source.known);
+	free(source.labels);
+	free(source.nodes);
+}

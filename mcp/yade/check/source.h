@@ -1,0 +1,170 @@
+/*
+ * A script as the rules about its source see it: the nodes of source_facts.py,
+ * each with what it means in YADE.
+ */
+#ifndef MCP_YADE_CHECK_SOURCE_H
+#define MCP_YADE_CHECK_SOURCE_H
+
+#include "common/strlist.h"
+#include "mcp/yade/check/rule.h"
+
+enum op {
+	OP_UNKNOWN,
+	OP_NONE,
+	OP_NUMBER, /* or a bool; the facts have its `truth` */
+	OP_STRING, /* `name` is its text */
+	OP_GLOBAL, /* a variable; the facts have all its `values` */
+	OP_LOCAL,
+	OP_NAME, /* a use; `of` is the latest value if sure, or the variable */
+	OP_IMPORT, /* a top-level module */
+	OP_ATTR,   /* of.name, or of.name = value */
+	OP_ITEM,   /* of[value] */
+	OP_SLICE,
+	OP_EACH, /* an item that a loop takes from `of` */
+	OP_LIST, /* a comprehension whose items are `of` */
+	OP_CALL, /* the facts have `values`, `keywords` and `spread` (* or **)
+	          */
+	OP_DEF,  /* a function, lambda or class */
+	OP_WHILE,
+	OP_BAD_CODE /* a command that does not parse; `name` says why */
+};
+
+enum role {
+	ROLE_READ,
+	ROLE_WRITE,
+	ROLE_UPDATE,
+	ROLE_DELETE,
+	ROLE_IMPORT
+};
+
+/* GUARDED is under a try or a test of features. */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_CONDITIONAL,
+	DOUBT_GUARDED
+};
+
+enum sort {
+	SORT_UNKNOWN,
+	SORT_PACKAGE, /* yade or yade.wrapper */
+	SORT_ENTRY,   /* a module, class, function or method itself */
+	SORT_OBJECT,  /* of the class `entry` */
+	SORT_LIST     /* of such objects */
+};
+
+struct meaning {
+	enum sort sort;
+	const struct yadeapi_entry *entry;
+	bool open; /* the object may be of a subclass */
+};
+
+/* Links to other nodes are never null: the first node stands for none. */
+struct node {
+	const cJSON *facts;
+	enum op op;
+	enum role role;
+	enum doubt doubt;
+	int line;
+	const char *name; /* empty if it has none */
+	struct node *of, *value;
+	struct node *function; /* the definition that it is in */
+	struct node *host; /* the call or assignment whose `command` it is in */
+	bool discarded;    /* it is a whole statement */
+	bool called;
+	int uses; /* of a value, by name; of a variable, where no value is sure
+	           */
+
+	bool visited;
+	struct meaning meaning;
+	const struct yadeapi_entry *member; /* what an OP_ATTR names */
+	bool missing; /* a variable or attribute that nothing defines */
+	bool renamed; /* one that is a former name */
+};
+
+struct label {
+	const char *name;
+	struct node *object;
+};
+
+struct known {
+	char *key;
+	struct yadeapi_entry *entry;
+	bool renamed;
+};
+
+struct source {
+	struct check *check;
+	const cJSON *facts;
+	struct node *nodes;
+	size_t count;
+	struct label *labels;
+	size_t label_count;
+	struct known *known; /* look-ups so far; it owns every entry */
+	size_t known_count;
+	bool open; /* names may come from where the source cannot show */
+	bool foreign_star; /* and may hide YADE's: from pylab import * */
+	int depth;         /* of source_meaning() */
+	int guesses;       /* searches for near names so far */
+};
+
+/* source.c */
+struct node *source_node(const struct source *source, const cJSON *position);
+struct node *source_keyword(const struct source *source,
+                            const struct node *call, const char *name);
+bool source_lists(const cJSON *strings, const char *text);
+bool source_among(const char *words, const char *word); /* apart by spaces */
+bool source_is(const struct meaning *meaning, enum sort sort, const char *id);
+
+/* An error only where the line is sure to be reached. */
+enum severity source_severity(const struct source *source,
+                              const struct node *node);
+
+/* source_meaning.c; entries are borrowed, and null if there is none. */
+const struct yadeapi_entry *source_lookup(struct source *source,
+                                          const char *owner, const char *name,
+                                          bool *renamed);
+const struct yadeapi_entry *source_member(struct source *source,
+                                          const char *class, const char *name,
+                                          bool open);
+struct meaning source_meaning(struct source *source, struct node *node);
+
+/* source_session.c */
+void source_survey(struct source *source);
+
+/* False if a script that does not bind the name would not have it. */
+bool source_session(struct source *source, const char *name,
+                    struct meaning *meaning, bool *renamed);
+
+/* Whether modules of YADE's have it only because they import it. */
+bool source_is_incidental(const struct source *source, const char *name);
+bool source_is_optional(const char *name); /* a class of other builds */
+
+/* source_advice.c; the caller frees the strings. */
+bool source_may_guess(struct source *source);
+void source_near(struct source *source, const struct meaning *owner,
+                 const char *typed, struct strlist *names);
+void source_slips(const char *typed, const struct strlist *candidates,
+                  struct strlist *names);
+char *source_advice(struct source *source, const char *class,
+                    const struct strlist *names, const char *otherwise);
+char *source_spelling(const struct node *node);
+
+/* The rules. Each is shown every node. */
+void source_unknown_name(struct source *source, struct node *node);
+void source_unknown_function(struct source *source, struct node *node);
+void source_deprecated(struct source *source, struct node *node);
+void source_unknown_attribute(struct source *source, struct node *node);
+void source_misspelt_assignment(struct source *source, struct node *node);
+void source_read_only(struct source *source, struct node *node);
+void source_unknown_keyword(struct source *source, struct node *node);
+void source_swallowed_option(struct source *source, struct node *node);
+void source_changed_copy(struct source *source, struct node *node);
+void source_runner_period(struct source *source, struct node *node);
+void source_runner_command(struct source *source, struct node *node);
+void source_run_not_awaited(struct source *source, struct node *node);
+
+/* Reports an OP_NAME that is missing, if that is worth saying. */
+void source_report_name(struct source *source, struct node *node,
+                        const char *subject);
+
+#endif

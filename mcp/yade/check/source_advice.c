@@ -1,0 +1,102 @@
+/* Finding the name that was meant, and putting it into words. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/buf.h"
+#include "common/text.h"
+#include "mcp/yade/check/source.h"
+#include "searchd/near.h"
+
+/* A search takes some milliseconds; past this many, names go unreported. */
+#define MOST_GUESSES 300
+
+#define SUMMARY_ROOM 100
+#define MOST_LINKS 8
+
+bool
+source_may_guess(struct source *source)
+{
+	return source->guesses++ < MOST_GUESSES;
+}
+
+void
+source_near(struct source *source, const struct meaning *owner,
+            const char *typed, struct strlist *names)
+{
+	if (owner->open)
+		near_names(source->check->api, owner->entry->id, typed, names);
+	else
+		near_own_names(source->check->api, owner->entry->id, typed,
+		               names);
+}
+
+void
+source_slips(const char *typed, const struct strlist *candidates,
+             struct strlist *names)
+{
+	for (size_t i = 0; i < candidates->count; i++)
+		if (near_is_slip(typed, candidates->items[i]))
+			strlist_add_once(names, candidates->items[i]);
+}
+
+/* The summary has the unit, where there is one. */
+static void
+describe(struct buf *out, const struct yadeapi_entry *member)
+{
+	char *summary =
+	    text_shorten(member->summary ? member->summary : "", SUMMARY_ROOM);
+
+	if (text_ends(summary, ".") && !text_ends(summary, "..."))
+		summary[strlen(summary) - 1] = '\0';
+	buf_printf(out, " (%s%s%s)", member->id, *summary ? ": " : "", summary);
+	free(summary);
+}
+
+char *
+source_advice(struct source *source, const char *class,
+              const struct strlist *names, const char *otherwise)
+{
+	struct buf out = { 0 };
+
+	if (names->count == 0)
+		return xstrdup(otherwise);
+	const struct yadeapi_entry *member =
+	    class ? source_member(source, class, names->items[0], true) : NULL;
+
+	buf_printf(&out, "Write %s", names->items[0]);
+	if (member != NULL)
+		describe(&out, member);
+	for (size_t i = 1; i < names->count; i++)
+		buf_printf(&out, "%s %s", i == 1 ? ", or perhaps" : " or",
+		           names->items[i]);
+	buf_putc(&out, '.');
+	return buf_detach(&out);
+}
+
+static void
+spell(struct buf *out, const struct node *node, int links)
+{
+	if (node->op == OP_NAME || node->op == OP_IMPORT) {
+		buf_puts(out, node->name);
+	} else if (links == 0 || node->op == OP_UNKNOWN) {
+		buf_puts(out, "(...)");
+	} else {
+		spell(out, node->of, links - 1);
+		if (node->op == OP_ATTR)
+			buf_printf(out, ".%s", node->name);
+		else if (node->op == OP_ITEM && node->role == ROLE_READ &&
+		         node->value->op == OP_NAME)
+			buf_printf(out, "[%s]", node->value->name);
+		else
+			buf_puts(out, node->op == OP_CALL ? "(...)" : "[...]");
+	}
+}
+
+char *
+source_spelling(const struct node *node)
+{
+	struct buf out = { 0 };
+
+	spell(&out, node, MOST_LINKS);
+	return buf_detach(&out);
+}
