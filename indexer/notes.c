@@ -16,6 +16,10 @@ notes_read(const char *corpus, struct records *notes, struct error *error)
 	struct strlist names = { 0 };
 	int status = corpus_read(corpus, "pitfalls.txt", fields, notes, error);
 
+	if (status == 0)
+		status =
+		    corpus_read(corpus, "symptoms.txt", fields, notes, error);
+
 	file_list(directory, &names);
 	for (size_t i = 0; status == 0 && i < names.count; i++)
 		if (text_ends(names.items[i], ".txt"))

@@ -1,4 +1,4 @@
-/* Our own words about the symbols: corpus/notes/ and corpus/pitfalls.txt. */
+/* Our own words about the symbols: notes/, pitfalls.txt and symptoms.txt. */
 #ifndef INDEXER_NOTES_H
 #define INDEXER_NOTES_H
 

@@ -8,15 +8,12 @@
 #include "mcp/yade/options.h"
 #include "mcp/yade/tools.h"
 
-static const char instructions[] = "YADE is a discrete element engine scripted "
-                                   "in Python, and many mistakes in "
-                                   "it fail silently. Look names up with "
-                                   "yade_query_api rather than guess. Try "
-                                   "things with yade_execute_code; put a "
-                                   "simulation in a script and run it with "
-                                   "yade_execute_task. The user may be typing "
-                                   "in the same YADE: replies show that "
-                                   "under _context.";
+static const char instructions[] =
+    "YADE is a discrete element engine scripted in Python, and many mistakes "
+    "in it fail silently. Look names up with yade_query_api rather than guess. "
+    "Try things with yade_execute_code; put a simulation in a script, look it "
+    "over with yade_check, and run it with yade_execute_task. The user may be "
+    "typing in the same YADE: replies show that under _context.";
 
 static const struct mcp_tool *const tools[] = {
 	&tool_browse_api,
@@ -27,6 +24,7 @@ static const struct mcp_tool *const tools[] = {
 	&tool_list_tasks,
 	&tool_interrupt_task,
 	&tool_session,
+	&tool_check,
 	&tool_find_functors,
 	&tool_view,
 	NULL,
@@ -39,6 +37,7 @@ static const struct {
 	{ "config", command_config },
 	{ "doctor", command_doctor },
 	{ "install-bridge", command_install_bridge },
+	{ "check", command_check },
 	{ "session", command_session },
 	{ "start", command_start },
 	{ "supervise", command_supervise },

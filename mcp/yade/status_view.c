@@ -5,8 +5,12 @@
 
 #include "common/buf.h"
 #include "common/clip.h"
-#include "common/reply.h"
+#include "common/file.h"
+#include "common/jsonfile.h"
+#include "common/path.h"
 #include "common/text.h"
+#include "mcp/yade/check/advice.h"
+#include "mcp/yade/history.h"
 
 #define ERROR_ROOM 1600
 #define RESULT_ROOM 5000
@@ -51,14 +55,37 @@ set_outcome(cJSON *data, const cJSON *task)
 		json_set_bool(details, "traceback_truncated", true);
 }
 
+static void
+set_advice(cJSON *data, struct index *index, const struct found_task *found)
+{
+	const char *copy =
+	    found->history ? json_string(found->task, "script_copy") : NULL;
+	char *directory = copy ? path_directory(copy) : NULL;
+	cJSON *stored = copy ? jsonfile_read(directory, "scene.json") : NULL;
+	bool died = json_true(found->task, "orphan") &&
+	            text_equal(json_string(data, "task_status"), "failed");
+	struct buf script = { 0 };
+	struct error ignored;
+
+	if (stored != NULL)
+		file_read(copy, SCRIPT_LIMIT, &script, &ignored);
+	advice_on_scene(index,
+	                stored ? stored : json_get(found->task, "scene_facts"),
+	                buf_text(&script), data, died ? data : NULL, "error");
+	advice_on_name(index, json_get(data, "error_details"), data, "error");
+	buf_release(&script);
+	cJSON_Delete(stored);
+	free(directory);
+}
+
 /* Takes the newest lines that fit; line_range tells which those were. */
 static void
 set_output(cJSON *data, const struct log_page *page,
-           const struct log_request *request)
+           const struct log_request *request, size_t budget)
 {
 	size_t used = json_size(data) + 300;
-	size_t room = used + LEAST_LOG_ROOM < REPLY_BUDGET ? REPLY_BUDGET - used
-	                                                   : LEAST_LOG_ROOM;
+	size_t room =
+	    used + LEAST_LOG_ROOM < budget ? budget - used : LEAST_LOG_ROOM;
 	struct strlist lines = { 0 };
 	struct buf output = { 0 };
 
@@ -92,7 +119,8 @@ set_output(cJSON *data, const struct log_page *page,
 }
 
 cJSON *
-status_view(const struct found_task *found, const struct log_request *request)
+status_view(struct index *index, const struct found_task *found,
+            const struct log_request *request, size_t budget)
 {
 	const cJSON *task = found->task;
 	cJSON *data = json_object();
@@ -104,10 +132,11 @@ status_view(const struct found_task *found, const struct log_request *request)
 	                                        "updated");
 	set_note(data, task);
 	set_outcome(data, task);
+	set_advice(data, index, found);
 	json_copy(data, task, "script_copy");
 	json_copy(data, task, "log_file");
 	tasks_read_log(found, request, &page);
-	set_output(data, &page, request);
+	set_output(data, &page, request, budget);
 	strlist_release(&page.lines);
 	return data;
 }

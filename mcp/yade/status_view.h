@@ -1,10 +1,10 @@
-/* The status of a task as a reply's data, within the budget of a reply. */
+/* The status of a task as a reply's data, in about `budget` bytes. */
 #ifndef MCP_YADE_STATUS_VIEW_H
 #define MCP_YADE_STATUS_VIEW_H
 
 #include "mcp/yade/tasks.h"
 
-cJSON *status_view(const struct found_task *found,
-                   const struct log_request *request);
+cJSON *status_view(struct index *index, const struct found_task *found,
+                   const struct log_request *request, size_t budget);
 
 #endif

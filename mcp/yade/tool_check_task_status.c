@@ -81,7 +81,8 @@ run(struct mcp_call *call, const cJSON *args)
 	    await_change(&live, json_string(args, "task_id"), &request,
 	                 json_number(args, "wait_seconds", 0), &found);
 	if (reply == NULL)
-		reply = reply_ok(status_view(&found, &request));
+		reply = reply_ok(status_view(live.app->index, &found, &request,
+		                             REPLY_BUDGET));
 	found_task_release(&found);
 	return live_end(&live, reply);
 }

@@ -1,10 +1,13 @@
 /* yade_execute_code: a snippet in the live YADE. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "common/clip.h"
+#include "common/jsonfile.h"
 #include "common/reply.h"
 #include "common/text.h"
 #include "mcp/yade/attach.h"
+#include "mcp/yade/check/advice.h"
 #include "mcp/yade/images.h"
 #include "mcp/yade/live.h"
 #include "mcp/yade/tools.h"
@@ -15,7 +18,8 @@
 
 /* The result has first call on the room, but leaves some to the output. */
 static void
-fill_data(cJSON *reply, const cJSON *from)
+fill_data(cJSON *reply, const cJSON *from, struct index *index,
+          const char *code)
 {
 	const char *output = json_string(from, "output");
 	bool printed = output != NULL && output[0] != '\0';
@@ -25,6 +29,8 @@ fill_data(cJSON *reply, const cJSON *from)
 	json_set_string(data, "output", "(no output)");
 	json_copy(data, from, "note");
 	json_copy(data, from, "output_file");
+	advice_on_scene(index, json_get(from, "scene_facts"), code, data, NULL,
+	                NULL);
 	size_t used = json_size(reply) + 100;
 	size_t room = used + LEAST_OUTPUT_ROOM < REPLY_BUDGET
 	                  ? REPLY_BUDGET - used
@@ -46,7 +52,7 @@ fill_data(cJSON *reply, const cJSON *from)
 }
 
 static cJSON *
-failure(const cJSON *envelope)
+failure(const cJSON *envelope, struct index *index, const char *source)
 {
 	const char *code = json_string(json_get(envelope, "error"), "code");
 	bool timed_out = text_equal(code, "timeout") ||
@@ -64,8 +70,11 @@ failure(const cJSON *envelope)
 		json_set_string(
 		    reply_details(reply), "reason",
 		    json_string(json_get(reply, "error"), "message"));
-	if (output != NULL && output[0] != '\0')
-		fill_data(reply, data);
+	advice_on_name(index, reply_details(reply), json_get(reply, "error"),
+	               "message");
+	if ((output != NULL && output[0] != '\0') ||
+	    json_get(data, "scene_facts") != NULL)
+		fill_data(reply, data, index, source);
 	return reply;
 }
 
@@ -88,6 +97,27 @@ stuck(void)
 	return reply;
 }
 
+/* After a crash, the scene as the snippet's run found it may tell why. */
+static cJSON *
+unavailable(const struct live *live, const char *code)
+{
+	cJSON *reply = live_unavailable(live, NULL),
+	      *error = json_get(reply, "error");
+
+	if (!text_equal(json_string(error, "code"), "yade_crashed"))
+		return reply;
+	char *directory =
+	    xasprintf("%s/sessions/%s", json_string(live->bridge, "history"),
+	              json_string(live->bridge, "session"));
+	cJSON *facts = jsonfile_read(directory, "scene.json");
+
+	advice_on_scene(live->app->index, facts, code, reply_details(reply),
+	                error, "message");
+	cJSON_Delete(facts);
+	free(directory);
+	return reply;
+}
+
 static cJSON *
 run(struct mcp_call *call, const cJSON *args)
 {
@@ -106,13 +136,15 @@ run(struct mcp_call *call, const cJSON *args)
 
 	if (json_true(envelope, "ok")) {
 		reply = reply_ok(NULL);
-		fill_data(reply, json_get(envelope, "data"));
+		fill_data(reply, json_get(envelope, "data"), live.app->index,
+		          json_string(args, "code"));
 	} else if (envelope != NULL) {
-		reply = failure(envelope);
+		reply = failure(envelope, live.app->index,
+		                json_string(args, "code"));
 	} else if (live_stalled(&live) && attach_is_local(live.bridge)) {
 		reply = stuck();
 	} else {
-		reply = live_unavailable(&live, NULL);
+		reply = unavailable(&live, json_string(args, "code"));
 	}
 	images_attach(call, envelope);
 	cJSON_Delete(envelope);

@@ -20,7 +20,9 @@ def headings(*paths):
 
 def test_every_id_exists():
     ids = {row["id"] for row in rows("SELECT id FROM entry")}
-    named = headings(*NOTES, CORPUS / "pitfalls.txt", CORPUS / "names.txt")
+    named = headings(
+        *NOTES, *(CORPUS / f"{n}.txt" for n in ("pitfalls", "symptoms", "names"))
+    )
     for path in JUDGED.glob("*.tsv"):
         named += [id for query in read_queries(path) for id in query.relevant]
     assert set(named) - ids == set()

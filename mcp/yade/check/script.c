@@ -1,0 +1,184 @@
+/* Checking a script. */
+#include "mcp/yade/check/script.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/file.h"
+#include "common/path.h"
+#include "common/process.h"
+#include "common/reply.h"
+#include "common/text.h"
+#include "mcp/yade/check/findings.h"
+#include "mcp/yade/check/rehearsal.h"
+#include "mcp/yade/ending.h"
+#include "mcp/yade/history.h"
+#include "mcp/yade/inside.h"
+
+#define READ_SECONDS 40
+
+static cJSON *
+read_source(const struct script_check *request, struct error *error)
+{
+	struct strlist command = { 0 };
+	struct buf output = { 0 };
+	cJSON *facts = NULL;
+
+	if (inside_python(request->yade, "source_facts", &command, error) ==
+	    0) {
+		strlist_take(&command, path_absolute(request->path));
+		strlist_take(&command, NULL);
+		if (process_output((const char *const *)command.items,
+		                   READ_SECONDS, &output, error) == 0)
+			facts = json_parse_python(buf_text(&output),
+			                          output.length, error);
+	}
+	buf_release(&output);
+	strlist_release(&command);
+	return facts;
+}
+
+static bool
+has_error_at(const cJSON *findings, int line)
+{
+	const cJSON *finding;
+
+	cJSON_ArrayForEach(finding, findings)
+		if (text_equal(json_string(finding, "severity"), "error") &&
+		    json_number(finding, "line", 0) == line)
+			return true;
+	return false;
+}
+
+/* A failure that a rule has explained already is not said twice. */
+static void
+report_exception(struct check *check, const cJSON *failure)
+{
+	const char *type = json_string(failure, "type"),
+	           *message = json_string(failure, "message");
+	int line = (int)json_number(failure, "line", 0),
+	    last = (int)json_number(failure, "end_line", line);
+	/* The script may be sound, and its inputs missing or made by another.
+	 */
+	bool outside = json_true(failure, "environment");
+
+	for (int at = line; at <= last; at++)
+		if (has_error_at(check->findings, at))
+			return;
+	check->rule = "setup-failed";
+	check_report(check, outside ? SEVERITY_WARNING : SEVERITY_ERROR, line,
+	             outside ? "Provide what is missing, and check again."
+	                     : "Mend that line, and check again.",
+	             "Building the scene stopped with %s: %s",
+	             type ? type : "an error", message ? message : "");
+}
+
+static void
+report_ending(struct check *check, const cJSON *report, double seconds)
+{
+	cJSON *ending =
+	    xcheck(cJSON_Duplicate(json_get(report, "ending"), true));
+	const char *file = json_string(ending, "file"),
+	           *copy = json_string(report, "copy");
+	int line = copy && text_equal(file, copy)
+	               ? (int)json_number(ending, "line", 0)
+	               : 0;
+
+	cJSON_DeleteItemFromObjectCaseSensitive(ending, "file");
+	char *text = ending_describe(ending, "while the scene was built");
+	check->rule =
+	    json_true(report, "timed_out") ? "setup-timeout" : "setup-crashed";
+	if (json_true(report, "timed_out"))
+		check_report(
+		    check, SEVERITY_WARNING, line,
+		    "Allow more time, or look for a loop that never ends.",
+		    "The first step was not reached within %g s, so the scene "
+		    "was not checked.",
+		    seconds);
+	else
+		check_report(check, SEVERITY_ERROR, line,
+		             "Check the ids and arguments on that line.", "%s",
+		             text);
+	free(text);
+	cJSON_Delete(ending);
+}
+
+cJSON *
+script_reply(cJSON *findings, bool scene_checked, const char *note)
+{
+	cJSON *data = json_object();
+
+	json_set(data, "findings", findings);
+	json_set_number(data, "errors", findings_count(findings, "error"));
+	json_set_number(data, "warnings", findings_count(findings, "warning"));
+	json_set_bool(data, "scene_checked", scene_checked);
+	json_set_string(data, "note", note);
+	return reply_ok(data);
+}
+
+static cJSON *
+judge(struct check *check, const cJSON *source, const cJSON *report,
+      double seconds)
+{
+	const cJSON *scene = json_get(report, "scene");
+	char *note = NULL;
+
+	check->findings = json_array();
+	check_source(check, source);
+	if (json_get(report, "error") != NULL)
+		report_exception(check, json_get(report, "error"));
+	if (json_get(report, "ending") != NULL)
+		report_ending(check, report, seconds);
+	if (scene != NULL)
+		check_scene(check, scene);
+	findings_finish(check);
+	if (scene == NULL && json_number(report, "left_out", 0) > 0)
+		note = xasprintf("%.0f files were too many or too large for "
+		                 "the scratch copy.",
+		                 json_number(report, "left_out", 0));
+	cJSON *reply = script_reply(check->findings, scene != NULL, note);
+	free(note);
+	return reply;
+}
+
+static int
+read_script(const char *path, struct buf *text, struct error *error)
+{
+	if (file_read(path, SCRIPT_LIMIT, text, error) == 0)
+		return 0;
+	if (errno == EFBIG)
+		return error_set(error, "script_read_error",
+		                 "%s is over the limit of %d MiB for a script",
+		                 path, SCRIPT_LIMIT >> 20);
+	return error_set(
+	    error, errno == ENOENT ? "script_not_found" : "script_read_error",
+	    "%s; give the path of a Python script", error->message);
+}
+
+cJSON *
+script_check(struct index *index, const struct script_check *request)
+{
+	cJSON *source = NULL, *report = NULL, *reply = NULL;
+	struct buf text = { 0 };
+	struct check check;
+	struct error error;
+
+	if (read_script(request->path, &text, &error) != 0 ||
+	    (source = read_source(request, &error)) == NULL)
+		goto out;
+	if (request->build_scene && json_get(source, "syntax_error") == NULL &&
+	    (report = rehearsal_run(request, buf_text(&text), &error)) == NULL)
+		goto out;
+	check = (struct check){ .api = index_borrow(index, &error),
+		                .script = buf_text(&text) };
+	if (check.api != NULL) {
+		reply = judge(&check, source, report, request->seconds);
+		index_return(index);
+	}
+out:
+	cJSON_Delete(report);
+	cJSON_Delete(source);
+	buf_release(&text);
+	return reply ? reply : reply_from_error(&error);
+}
