@@ -12,6 +12,7 @@ MEASURES = [
     live.round_trip,
     live.overhead,
     live.log_tail,
+    live.scene_facts,
     pictures.scene_time,
 ]
 

@@ -7,7 +7,7 @@ from support.peer import peer_bridge, peer_server
 from support.programs import run
 from support.yade import Yade, launcher
 
-from bench.rows import better, median_time, within
+from bench.rows import better, median_time, under, within
 
 TIMED_RUN = f"""{TWO_BODIES}
 import time
@@ -48,3 +48,11 @@ def log_tail(directory):
         large = median_time(lambda: client.status("large"), 200)
         small = median_time(lambda: client.status("small"), 200)
     yield within("Status with a 1 GB log", large, small, "1 MB log", 2)
+
+
+def scene_facts(directory):
+    with Yade(directory) as yade:
+        yade.value(TWO_BODIES)
+        yade.value("O.bodies.append([sphere((i, 9, 0), 0.1) for i in range(9998)]); 0")
+        ours = median_time(lambda: yade.post("scene_facts"), 20)
+    yield under("Facts of a scene of 10,000 bodies", ours, 0.1)

@@ -21,12 +21,13 @@ from typing import Any, Callable, NoReturn
 from . import crash, files, launcher, scene_facts, scene_watch, stand_ins
 
 _OUTSIDE = re.compile(
-    r"no such file|(doesn't|does not) exist|not found|(cannot|can't|could not|unable to"
-    r"|error|failed to) open|display|not (compiled|built|enabled)|compiled with",
+    r"no such file|locale|(doesn't|does not) exist|not found"
+    r"|(cannot|can't|could not|unable to|error|failed to) open"
+    r"|display|not (compiled|built|enabled)|compiled with",
     re.IGNORECASE,
 )
-# Statements that read what the script is given.
-_GIVEN = re.compile(r"\b(argv|environ|getenv|parse_args|stdin)\b")
+# Statements that read what the script is given, or by which it refuses to go on.
+_GIVEN = re.compile(r"\b(argv|environ|getenv|parse_args|stdin|O\.tags|raise)\b")
 # How the names begin or end that each optional feature of YADE brings.
 _FEATURES = {
     "CGAL": "Polyhedra|Tesselation",
@@ -125,7 +126,12 @@ class _Trial:
         return method
 
     def _scene(self, steps: int | None) -> NoReturn:
-        self._finish({"scene": scene_facts.gather(steps)})
+        report = {}
+        try:
+            report["scene"] = scene_facts.gather(steps)
+        except Exception:  # ours, which the script must not be blamed for
+            traceback.print_exc()
+        self._finish(report)
 
     def _describe(self, error: BaseException) -> dict[str, Any]:
         frames = traceback.extract_tb(error.__traceback__)

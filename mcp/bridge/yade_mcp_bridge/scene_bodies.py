@@ -7,12 +7,14 @@ a large scene only a sample.
 from __future__ import annotations
 
 import collections
+import heapq
 import math
 from typing import Any
 
 _ALL_UP_TO = 12_000  # bodies
 _SAMPLE = 4_000  # from the start, from the end, and spread in between
 _GROUP_LIMIT = 64
+_DETAIL_LIMIT = 500  # materials, boxes or facets of a group that are measured
 _BOUNDED = 1  # in Body.flags
 _BALL = 4 / 3 * math.pi
 
@@ -31,8 +33,11 @@ def _widths(body: Any) -> list[float]:
     """Along the three axes, for a box or a facet."""
     shape, turn = body.shape, body.state.ori
     if type(shape).__name__ == "Box":
-        rows = turn.toRotationMatrix()
-        return [float(2 * rows.row(i).cwiseAbs().dot(shape.extents)) for i in range(3)]
+        rows, half = turn.toRotationMatrix(), shape.extents
+        return [
+            float(2 * sum(abs(rows[i, j]) * half[j] for j in range(3)))
+            for i in range(3)
+        ]
     corners = [turn * vertex for vertex in shape.vertices]
     axes = ([corner[i] for corner in corners] or [0] for i in range(3))
     return [float(max(axis) - min(axis)) for axis in axes]
@@ -40,11 +45,14 @@ def _widths(body: Any) -> list[float]:
 
 def _widest(bodies: list[Any], shape: str, radii: list[float]) -> list[dict[str, Any]]:
     if radii:
-        radius = max(radii)
-        return [{"id": bodies[radii.index(radius)].id, "width": float(2 * radius)}] * 3
+        first, second = heapq.nlargest(2, [*radii, 0])
+        number = bodies[radii.index(first)].id if first in radii else bodies[0].id
+        return [
+            {"id": number, "width": float(2 * first), "next": float(2 * second)}
+        ] * 3
     if shape not in ("Box", "Facet"):
         return []
-    widths = [(_widths(body), body.id) for body in bodies[:500]]
+    widths = [(_widths(body), body.id) for body in bodies[:_DETAIL_LIMIT]]
     widest = (max((sides[i], number) for sides, number in widths) for i in range(3))
     return [{"id": number, "width": width} for width, number in widest]
 
@@ -63,9 +71,8 @@ def _time_scales(
             if known is None or mass / radius < known[0]:
                 lightest[id(material)] = mass / radius, mass, material
     scales: dict[str, float] = {}
-    for per_radius, mass, material in sorted(lightest.values(), key=lambda x: x[0])[
-        :500
-    ]:
+    ranked = sorted(lightest.values(), key=lambda entry: entry[0])
+    for per_radius, mass, material in ranked[:_DETAIL_LIMIT]:
         young, kn, tc = (
             getattr(material, name) if hasattr(type(material), name) else 0
             for name in ("young", "kn", "tc")

@@ -26,6 +26,7 @@ _ID_LISTS = {
     "UniaxialStrainer": ("posIds", "negIds"),
 }
 _WALLS = ("bottom", "top", "left", "right", "front", "back")
+_DEFAULT_LABELS = ["", "collider", "interactionLoop", "timeStepper", "newton"]
 _ANGLES = (
     "frictionAngle",
     "jointFrictionAngle",
@@ -66,6 +67,8 @@ def _body(omega: Any, number: int) -> Any:
 
 
 def _absent_ids(omega: Any, engine: Any, classes: list[str]) -> list[dict[str, Any]]:
+    if "CombinedKinematicEngine" in classes:  # its parts have the same ids
+        return []
     found = []
     slots = len(omega.bodies)
     for name in (name for cls in classes for name in _ID_LISTS.get(cls, ())):
@@ -123,6 +126,14 @@ def _angles(materials: list[Any], engines: list[Any]) -> list[dict[str, Any]]:
     ]
 
 
+def _are_default(engines: list[Any]) -> bool:
+    """Whether they are those that YADE starts with, and have no gravity yet."""
+    labels = [engine.label for engine in engines]
+    return labels == _DEFAULT_LABELS and not any(
+        _declared(engines[-1], "gravity") or ()
+    )
+
+
 def gather(steps: int | None = None) -> dict[str, Any]:
     """`steps` is the length of the run that is about to start, -1 for no end."""
     omega = sys.modules["yade.wrapper"].Omega()
@@ -138,6 +149,7 @@ def gather(steps: int | None = None) -> dict[str, Any]:
         "groups": groups,
         "engines": [_engine(omega, engine) for engine in engines],
         "angles": _angles(materials, engines),
+        "default_engines": _are_default(engines),
     }
     if omega.periodic:
         facts["cell"] = [float(side) for side in omega.cell.size]

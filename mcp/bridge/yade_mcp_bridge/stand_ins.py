@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import importlib.abc
 import importlib.machinery
 import os
@@ -66,10 +67,22 @@ def install(
         made_up.append("input")
         return ""
 
+    def alone(*args: Any, **kwargs: Any) -> tuple[int, int]:
+        made_up.append("MPI")
+        return 0, 1
+
     os.environ["MPLBACKEND"] = "Agg"
     vars(builtins)["input"] = answer
     windows = ("View", "Controller", "Renderer", "Inspector", "views", "center")
     names["qt"] = _module("qt", **{name: StandIn() for name in windows})
-    _module("mpy", rank=0, numThreads=1, mpirun=lambda *args, **kwargs: first_step())
+    _module(
+        "mpy",
+        rank=0,
+        numThreads=1,
+        initialize=alone,
+        mpirun=lambda *args, **kwargs: first_step(),
+    )
     sys.meta_path.insert(0, _NoMpi())
-    vars(importlib.import_module("yade.plot"))["plot"] = StandIn()
+    with contextlib.suppress(ImportError):
+        vars(importlib.import_module("yade.plot"))["plot"] = StandIn()
+        vars(importlib.import_module("matplotlib"))["use"] = StandIn()

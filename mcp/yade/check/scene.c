@@ -28,11 +28,16 @@ static const struct {
 	{ "no-mass", scene_mass },
 };
 
-/* Without bodies or engines it is still being built, unless it is about to run.
+/*
+ * Without bodies, or engines of its own, it is still being built, unless it is
+ * about to run.
  */
 static bool
 is_finished(const cJSON *facts)
 {
+	if (json_true(facts, "default_engines") &&
+	    json_number(facts, "iteration", 0) == 0)
+		return json_get(facts, "steps") != NULL;
 	return json_get(facts, "steps") != NULL ||
 	       (cJSON_GetArraySize(json_get(facts, "groups")) > 0 &&
 	        cJSON_GetArraySize(json_get(facts, "engines")) > 0);

@@ -94,9 +94,8 @@ scene_no_loop(struct check *check, const struct scene *scene)
 void
 scene_no_integrator(struct check *check, const struct scene *scene)
 {
-	/* One step, or a run with no ForceResetter, may be only to find
-	 * contacts. */
-	bool probe = json_number(scene->facts, "steps", 0) == 1 &&
+	/* Engines with no ForceResetter either may be only to find contacts. */
+	bool probe = json_number(scene->facts, "steps", 1) == 1 &&
 	             !scene_engine(scene, "ForceResetter");
 
 	if (!scene->moves || probe || scene_integrator(scene) ||

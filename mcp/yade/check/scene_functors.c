@@ -7,8 +7,8 @@
 #include "common/text.h"
 #include "mcp/yade/check/scene.h"
 
-/* So many bodies of one shape are not all meant to miss each other. */
-#define CROWD 10
+/* More steps than any hierarchy has. */
+#define FAR 50
 
 static bool
 fits(const struct scene *scene, const struct dispatch_class *functor,
@@ -41,7 +41,10 @@ distance(const struct dispatch_class *f, const struct dispatch_class *a,
 
 	if (first >= 0 && second >= 0)
 		return first + second;
-	return dispatch_depth(a, f->takes[1]) + dispatch_depth(b, f->takes[0]);
+	first = dispatch_depth(a, f->takes[1]);
+	second = dispatch_depth(b, f->takes[0]);
+	/* Else it fits only because YADE confuses two classes. */
+	return first >= 0 && second >= 0 ? first + second : FAR;
 }
 
 /* How well a functor's product suits the scene's laws: 0, 1, or 2 if exactly.
@@ -79,7 +82,7 @@ suggest(const struct scene *scene, enum dispatch_group family,
 
 		if (f->group != family || !fits(scene, f, a, b))
 			continue;
-		int score = 100 * suits_laws(scene, f) - distance(f, a, b);
+		int score = 2 * FAR * suits_laws(scene, f) - distance(f, a, b);
 		if (!best || score > best_score ||
 		    (score == best_score && f->prior > best->prior)) {
 			best = f;
@@ -139,6 +142,16 @@ addition(const struct check *check, const struct dispatch_class *functor,
 	                 functor->name, list, scene_class(engine));
 }
 
+/* One step with the default engines may be only to prepare an export. */
+static enum severity
+passing_through(const struct scene *scene)
+{
+	return json_true(scene->facts, "default_engines") &&
+	               json_number(scene->facts, "steps", 0) == 1
+	           ? SEVERITY_WARNING
+	           : SEVERITY_ERROR;
+}
+
 void
 scene_missing_bo1(struct check *check, const struct scene *scene)
 {
@@ -160,8 +173,8 @@ scene_missing_bo1(struct check *check, const struct scene *scene)
 		if (bo1 == NULL)
 			continue;
 		char *fix = addition(check, bo1, "list", collider);
-		check_report(check, SEVERITY_ERROR, scene_line(check, collider),
-		             fix,
+		check_report(check, passing_through(scene),
+		             scene_line(check, collider), fix,
 		             "Body %d is a %s, but the collider has no Bo1 "
 		             "functor for that shape: "
 		             "it gets no contacts, and bodies pass through it.",
@@ -189,18 +202,15 @@ scene_missing_ig2(struct check *check, const struct scene *scene)
 		bool idle = !meets(scene, a, true) || !meets(scene, b, true);
 		if (ig2 == NULL && !idle)
 			continue;
-		int crowd = 0;
-		for (size_t j = 0; a == b && j < scene->group_count; j++)
-			crowd += scene->groups[j].shape == a &&
-			         scene->groups[j].count >= CROWD;
+
 		char *fix = ig2 ? addition(check, ig2, "first list", loop)
 		                : xasprintf("YADE has none for this pair: make "
 		                            "both of one shape, or "
 		                            "give them masks with no bit in "
 		                            "common if that is meant.");
 		check_report(check,
-		             ig2 && (idle || crowd) ? SEVERITY_ERROR
-		                                    : SEVERITY_WARNING,
+		             ig2 && idle ? passing_through(scene)
+		                         : SEVERITY_WARNING,
 		             scene_line(check, loop), fix,
 		             "No Ig2 functor handles %s + %s: such bodies pass "
 		             "through each other.",
@@ -393,7 +403,9 @@ scene_spherical_bodies(struct check *check, const struct scene *scene)
 		char *fix =
 		    xasprintf("Write %s(sphericalBodies=False).", law->name);
 		int line = check_line(check, law->name);
-		check_report(check, SEVERITY_ERROR,
+		/* For other shapes a ScGeom is an approximation in any case. */
+		bool certain = text_equal(g->shape->name, "LevelSet");
+		check_report(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING,
 		             line ? line : scene_line(check, NULL), fix,
 		             "%s has sphericalBodies=True, so normal forces "
 		             "give %s bodies no torque: they cannot topple.",

@@ -195,6 +195,61 @@ cell_line(const struct check *check)
 	return line;
 }
 
+static const cJSON *
+widest(const struct group *group, int axis)
+{
+	return cJSON_GetArrayItem(json_get(group->facts, "widest"), axis);
+}
+
+/* The width of the widest other body that a group's widest can meet. */
+static double
+partner_width(const struct scene *scene, const struct group *g, int axis)
+{
+	double width = 0;
+
+	for (size_t i = 0; i < scene->group_count; i++) {
+		const struct group *other = &scene->groups[i];
+
+		if (other->bounded && (other->mask & g->mask) != 0 &&
+		    other->shape && other->shape->role == DISPATCH_ROUND)
+			width =
+			    fmax(width,
+			         json_number(widest(other, axis),
+			                     other == g ? "next" : "width", 0));
+	}
+	return width;
+}
+
+/* The collider loses a pair whose widths add up to more than the period. */
+static bool
+report_width(struct check *check, const struct scene *scene,
+             const struct group *g, int axis)
+{
+	double side = cJSON_GetNumberValue(
+	    cJSON_GetArrayItem(json_get(scene->facts, "cell"), axis));
+	double width = json_number(widest(g, axis), "width", 0),
+	       partner = partner_width(scene, g, axis);
+	bool spans = width >= side * (1 - 1e-9);
+
+	if (!g->bounded || !(side > 0) ||
+	    !(spans || (partner <= width && width + partner > side)))
+		return false;
+	char *fix = xasprintf("Make the cell well over %g wide along %c, or "
+	                      "the body smaller. For a floor "
+	                      "that spans the cell, give the collider "
+	                      "allowBiggerThanPeriod=True.",
+	                      2 * width, "xyz"[axis]);
+	check_report(check, spans ? SEVERITY_ERROR : SEVERITY_WARNING,
+	             cell_line(check), fix,
+	             "Body %.0f is %g wide along %c, and the periodic cell "
+	             "only %g: its contacts are missed, "
+	             "or YADE aborts.",
+	             json_number(widest(g, axis), "id", 0), width, "xyz"[axis],
+	             side);
+	free(fix);
+	return true;
+}
+
 void
 scene_cell(struct check *check, const struct scene *scene)
 {
@@ -203,30 +258,10 @@ scene_cell(struct check *check, const struct scene *scene)
 	if (!collider || json_true(collider, "allowBiggerThanPeriod") ||
 	    json_number(scene->facts, "slots", 0) < 2)
 		return;
-	for (size_t i = 0; i < 3 * scene->group_count; i++) {
-		const struct group *g = &scene->groups[i / 3];
-		int axis = (int)(i % 3);
-		const cJSON *widest =
-		    cJSON_GetArrayItem(json_get(g->facts, "widest"), axis);
-		double side = cJSON_GetNumberValue(
-		    cJSON_GetArrayItem(json_get(scene->facts, "cell"), axis));
-		double width = json_number(widest, "width", 0);
-
-		if (!g->bounded || !(side > 0 && width >= side * (1 - 1e-9)))
-			continue;
-		char *fix = xasprintf("Make the cell more than %g wide along "
-		                      "%c, or the body smaller. For a floor "
-		                      "that spans the cell, give the collider "
-		                      "allowBiggerThanPeriod=True.",
-		                      2 * width, "xyz"[axis]);
-		check_report(check, SEVERITY_ERROR, cell_line(check), fix,
-		             "Body %.0f is %g wide along %c, and the periodic "
-		             "cell only %g: its contacts are missed.",
-		             json_number(widest, "id", 0), width, "xyz"[axis],
-		             side);
-		free(fix);
-		return;
-	}
+	for (size_t i = 0; i < 3 * scene->group_count; i++)
+		if (report_width(check, scene, &scene->groups[i / 3],
+		                 (int)(i % 3)))
+			return;
 }
 
 void
