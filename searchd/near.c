@@ -92,7 +92,10 @@ merit_of_words(const struct contest *contest, sqlite3_stmt *row)
 {
 	struct strlist phrases = { 0 };
 	double back, share = overlap(contest, db_text(row, NAME), true, &back);
-	double merit = 0.59 * (share + back) / 2;
+	double merit =
+	    share >= 0.5 && share + back > 1.2 && strlen(contest->typed) > 2
+	        ? 0.59 * (share + back) / 2
+	        : 0;
 	char *stems = words_stems(contest->api->stemmer, db_text(row, NAME));
 
 	if (strlist_has(&contest->synonyms, stems))
@@ -104,7 +107,8 @@ merit_of_words(const struct contest *contest, sqlite3_stmt *row)
 			merit =
 			    larger(merit, 0.28 + 0.22 * back + 0.08 * share);
 	strlist_release(&phrases);
-	if (overlap(contest, db_text(row, SUMMARY), false, &back) == 1)
+	if (strlen(contest->typed) > 2 &&
+	    overlap(contest, db_text(row, SUMMARY), false, &back) == 1)
 		merit = larger(merit, 0.26 + 0.2 * back + 0.08 * share);
 	return merit;
 }
@@ -199,7 +203,8 @@ find(struct yadeapi *api, const char *owner, bool below, const char *typed,
 	struct resolution found = { 0 };
 	struct yadeapi_error ignored;
 
-	if (strlen(typed) > LONGEST_NAME)
+	if (strlen(typed) > LONGEST_NAME ||
+	    (owner == NULL && strlen(typed) < 3))
 		return;
 	db_begin(api);
 	read_typed(&contest);

@@ -357,7 +357,9 @@ class Walker(ast.NodeVisitor):
             values = [self.value(result) for result in results]
         return self.add("list", None, of=values[0])
 
-    def visit_ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> int:
+    def visit_ListComp(
+        self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp
+    ) -> int:
         return self.comprehend(node.generators, node.elt)
 
     visit_SetComp = visit_GeneratorExp = visit_ListComp
@@ -369,7 +371,9 @@ class Walker(ast.NodeVisitor):
         """A function, lambda or class: its body is a scope, and may run later."""
         body = getattr(node, "body")  # noqa: B009
         body = body if isinstance(body, list) else [body]
-        self.statements([part for part in ast.iter_child_nodes(node) if part not in body])
+        self.statements(
+            [part for part in ast.iter_child_nodes(node) if part not in body]
+        )
         name = getattr(node, "name", "")
         function = self.add("def", node, name=name)
         if name:
@@ -378,7 +382,9 @@ class Walker(ast.NodeVisitor):
         self.shared |= outer
         arguments = ast.walk(getattr(node, "args", ast.Pass()))
         parameters = {each.arg for each in arguments if isinstance(each, ast.arg)}
-        with self.placed(function=function), self.scoped(bound_in(body) - outer | parameters):
+        with self.placed(function=function), self.scoped(
+            bound_in(body) - outer | parameters
+        ):
             self.latest = {}
             for parameter in sorted(parameters):
                 self.bind(parameter, UNKNOWN)

@@ -94,6 +94,15 @@ source_is(const struct meaning *meaning, enum sort sort, const char *id)
 	return meaning->sort == sort && text_equal(meaning->entry->id, id);
 }
 
+bool
+source_is_dormant(const struct source *source, const struct node *node)
+{
+	const struct node *dead = source_keyword(source, node->host, "dead");
+
+	return dead != NULL &&
+	       (dead->op != OP_NUMBER || json_true(dead->facts, "truth"));
+}
+
 enum severity
 source_severity(const struct source *source, const struct node *node)
 {
@@ -101,8 +110,10 @@ source_severity(const struct source *source, const struct node *node)
 	bool reached = function == source->nodes || function == node->host ||
 	               function->uses > 0;
 
-	return reached && node->doubt == DOUBT_NONE ? SEVERITY_ERROR
-	                                            : SEVERITY_WARNING;
+	return reached && node->doubt == DOUBT_NONE &&
+	               !source_is_dormant(source, node)
+	           ? SEVERITY_ERROR
+	           : SEVERITY_WARNING;
 }
 
 static void
@@ -152,6 +163,7 @@ read_source(struct source *source)
 	source_survey(source);
 	for (i = 0; i < source->count; i++)
 		source_meaning(source, &source->nodes[i]);
+	source_size_up(source);
 }
 
 /* Other things than a PyRunner have a `command`, and it need not be Python. */

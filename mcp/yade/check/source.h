@@ -103,8 +103,10 @@ struct source {
 	size_t known_count;
 	bool open; /* names may come from where the source cannot show */
 	bool foreign_star; /* and may hide YADE's: from pylab import * */
-	int depth;         /* of source_meaning() */
-	int guesses;       /* searches for near names so far */
+	bool whole;       /* it is a simulation, not a part that another runs */
+	bool other_build; /* it uses classes that this build lacks */
+	int depth;        /* of source_meaning() */
+	int guesses;      /* searches for near names so far */
 };
 
 /* source.c */
@@ -114,6 +116,9 @@ struct node *source_keyword(const struct source *source,
 bool source_lists(const cJSON *strings, const char *text);
 bool source_among(const char *words, const char *word); /* apart by spaces */
 bool source_is(const struct meaning *meaning, enum sort sort, const char *id);
+
+/* Whether it is in the command of a PyRunner that starts out dead. */
+bool source_is_dormant(const struct source *source, const struct node *node);
 
 /* An error only where the line is sure to be reached. */
 enum severity source_severity(const struct source *source,
@@ -129,7 +134,8 @@ const struct yadeapi_entry *source_member(struct source *source,
 struct meaning source_meaning(struct source *source, struct node *node);
 
 /* source_session.c */
-void source_survey(struct source *source);
+void source_survey(struct source *source);  /* before any meaning */
+void source_size_up(struct source *source); /* after all of them */
 
 /* False if a script that does not bind the name would not have it. */
 bool source_session(struct source *source, const char *name,
@@ -137,7 +143,8 @@ bool source_session(struct source *source, const char *name,
 
 /* Whether modules of YADE's have it only because they import it. */
 bool source_is_incidental(const struct source *source, const char *name);
-bool source_is_optional(const char *name); /* a class of other builds */
+/* Whether a name that is missing may be a class of other builds. */
+bool source_is_optional(struct source *source, const char *name);
 
 /* source_advice.c; the caller frees the strings. */
 bool source_may_guess(struct source *source);

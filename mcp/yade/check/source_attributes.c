@@ -27,12 +27,12 @@ is_compiled(const struct yadeapi_entry *class)
 }
 
 static bool
-lacks_attribute(const struct node *node)
+lacks_attribute(const struct source *source, const struct node *node)
 {
 	const struct meaning *of = &node->of->meaning;
 
-	return node->op == OP_ATTR && node->missing && of->entry != NULL &&
-	       of->entry->kind == YADEAPI_CLASS &&
+	return node->op == OP_ATTR && node->missing && !source->other_build &&
+	       of->entry != NULL && of->entry->kind == YADEAPI_CLASS &&
 	       (is_compiled(of->entry) || node->called);
 }
 
@@ -119,7 +119,7 @@ source_unknown_attribute(struct source *source, struct node *node)
 {
 	struct strlist names = { 0 };
 
-	if (!lacks_attribute(node) || node->role == ROLE_WRITE ||
+	if (!lacks_attribute(source, node) || node->role == ROLE_WRITE ||
 	    has_own(source, node->name, ROLE_WRITE) ||
 	    !source_may_guess(source))
 		return;
@@ -138,7 +138,7 @@ source_misspelt_assignment(struct source *source, struct node *node)
 {
 	struct strlist names = { 0 };
 
-	if (!lacks_attribute(node) || node->role != ROLE_WRITE ||
+	if (!lacks_attribute(source, node) || node->role != ROLE_WRITE ||
 	    !source_may_guess(source))
 		return;
 	find_meant(source, node, &names);
@@ -211,7 +211,10 @@ changed_by(const struct node *node)
 	else if ((node->op != OP_ITEM && node->op != OP_SLICE) ||
 	         node->role == ROLE_READ)
 		return NULL;
-	while (changed->op == OP_ITEM)
+	/* The engines in a copied list are the real ones; vectors are not. */
+	while (changed->op == OP_ITEM &&
+	       (changed->meaning.entry == NULL ||
+	        changed->meaning.entry->owner != NULL))
 		changed = changed->of;
 	/* A copy in a variable is of use if anything else mentions it. */
 	if (changed->op == OP_NAME && changed->of->op == OP_ATTR &&

@@ -14,20 +14,22 @@ static const struct {
 	const char *ids;
 	const char *target;
 } forwards[] = {
+	{ "ymport.text", "ymport.textExt" },
+	{ "utils.facetBox", "geom.facetBox" },
+	{ "geom.facetBunker", "geom.facetCone" },
 	{ "pack.SpherePack.toSimulation pack.regularOrtho pack.regularHexa "
-	  "pack.filterSpherePack pack.hexaNet ymport.text ymport.textExt "
-	  "ymport.textClumps "
-	  "ymport.gengeo ymport.gengeoFile",
+	  "pack.filterSpherePack pack.hexaNet ymport.textExt "
+	  "ymport.textClumps ymport.gengeo ymport.gengeoFile",
 	  "utils.sphere" },
 	{ "geom.facetBox geom.facetParallelepiped geom.facetSphere "
-	  "geom.facetCylinder "
-	  "geom.facetCone geom.facetPolygon geom.facetHelix geom.facetBunker "
+	  "geom.facetCylinder geom.facetCone geom.facetPolygon geom.facetHelix "
 	  "pack.gtsSurface2Facets ymport.gts ymport.gmsh ymport.unv "
-	  "ymport.iges "
-	  "ymport.textFacets",
+	  "ymport.iges ymport.textFacets ymport.blockMeshDict ymport.polyMesh",
 	  "utils.facet" },
+	{ "ymport.textPolyhedra", "polyhedra_utils.polyhedra" },
 	{ "utils.aabbWalls", "utils.box" },
-	{ "utils.uniaxialTestFeatures", NULL },
+	{ "utils.uniaxialTestFeatures deformableelementsutils.mshreader",
+	  NULL },
 };
 
 /* What a function does with a keyword that is not among its names. */
@@ -79,9 +81,10 @@ find_accepted(struct source *source, const struct yadeapi_entry *function,
 		        : NULL;
 
 		if (target != NULL)
-			read_signatures(target->signature, accepted);
+			find_accepted(source, target, accepted);
 		else
 			accepted->rest = REST_IGNORED;
+		return;
 	}
 }
 
@@ -211,7 +214,7 @@ source_unknown_keyword(struct source *source, struct node *node)
 {
 	const struct yadeapi_entry *entry = callee(source, node);
 
-	if (entry == NULL)
+	if (entry == NULL || source->other_build)
 		return;
 	if (lookup_derives(source->check->api, entry->id, "Serializable"))
 		check_constructor(source, node, entry->id);

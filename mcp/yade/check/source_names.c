@@ -39,27 +39,54 @@ add_own_names(const struct source *source, const char *typed,
 
 /* The fix for a name that is right but for its import; or null. */
 static char *
-import_for(struct source *source, const char *name, const struct strlist *near)
+import_for(struct source *source, const struct node *node,
+           const struct strlist *near)
 {
 	const struct yadeapi_entry *entry =
-	    source_lookup(source, NULL, name, NULL);
+	    source_lookup(source, NULL, node->name, NULL);
 	const char *best = near->count > 0 ? near->items[0] : "";
 	const char *dot = strrchr(best, '.');
 
 	if (entry != NULL && entry->kind == YADEAPI_MODULE)
-		return xasprintf("Add: from yade import %s", name);
-	if (dot != NULL && text_equal(dot + 1, name))
+		return xasprintf("Add: from yade import %s", node->name);
+	if (dot != NULL && node->called && text_equal(dot + 1, node->name))
 		return xasprintf("Write %s, after: from yade import %.*s", best,
 		                 (int)(dot - best), best);
 	return NULL;
 }
 
 static bool
-is_clear_slip(const struct node *node, const struct strlist *names)
+is_slip(const struct node *node, const struct strlist *names)
 {
-	return names->count > 0 && node->called &&
-	       strlen(node->name) >= CLEAR_LENGTH &&
-	       near_is_slip(node->name, names->items[0]);
+	return names->count > 0 && near_is_slip(node->name, names->items[0]);
+}
+
+/* Other libraries have integrate() and Table, but hardly sphereCloud(). */
+static bool
+is_distinctive(const struct node *node, const char *meant)
+{
+	return node->called && strlen(node->name) >= CLEAR_LENGTH &&
+	       (strpbrk(meant + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != NULL);
+}
+
+static bool
+is_worth_saying(const struct source *source, const struct node *node,
+                const struct strlist *names, bool importable)
+{
+	bool slip = is_slip(node, names);
+	bool class = node->called && is_upper(*node->name);
+
+	if (source_is_dormant(source, node))
+		return slip;
+	if (!source->open)
+		return source->whole || class || importable ||
+		       node->host != source->nodes ||
+		       (slip && strlen(node->name) > 4) ||
+		       (node->called && names->count > 0);
+	if (slip && !importable && is_distinctive(node, names->items[0]))
+		return true;
+	return !source->foreign_star &&
+	       (class || importable || (slip && node->host != source->nodes));
 }
 
 void
@@ -67,26 +94,27 @@ source_report_name(struct source *source, struct node *node,
                    const char *subject)
 {
 	struct strlist own = { 0 }, near = { 0 };
-	bool optional = source_is_optional(node->name);
 
 	if (!source_may_guess(source))
 		return;
 	add_own_names(source, node->name, &own);
 	near_names(source->check->api, NULL, node->name, &near);
-	bool ours = own.count > 0 && (near_is_slip(node->name, own.items[0]) ||
-	                              near.count == 0 ||
-	                              !near_is_slip(node->name, near.items[0]));
-	char *fix = import_for(source, node->name, &near);
-	bool clear = is_clear_slip(node, ours ? &own : &near);
+	bool optional = source_is_optional(source, node->name);
+	bool ours =
+	    is_slip(node, &own) || (own.count > 0 && !is_slip(node, &near));
+	const struct strlist *names = ours ? &own : &near;
+	char *fix = optional ? NULL : import_for(source, node, &near);
+	bool say = is_worth_saying(source, node, names, fix != NULL);
 
-	if (fix != NULL)
-		clear = !source->foreign_star && strchr(fix, ',') == NULL;
-	else
-		fix = source_advice(source, NULL, ours ? &own : &near,
+	if (optional)
+		fix = xasprintf("Use a YADE that was built with it%s%s.",
+		                near.count ? "; the nearest name here is " : "",
+		                near.count ? near.items[0] : "");
+	else if (fix == NULL)
+		fix = source_advice(source, NULL, names,
 		                    "Define or import it, or search the API "
 		                    "for the right name.");
-	if (clear || !source->open ||
-	    (!source->foreign_star && node->called && is_upper(*node->name)))
+	if (say)
 		check_report(source->check,
 		             source->open || optional
 		                 ? SEVERITY_WARNING
@@ -182,7 +210,7 @@ source_unknown_function(struct source *source, struct node *node)
 		check_report(
 		    source->check,
 		    (loose && !(package && slip && !written)) ||
-		            source_is_optional(node->name)
+		            source_is_optional(source, node->name)
 		        ? SEVERITY_WARNING
 		        : source_severity(source, node),
 		    node->line, fix, "yade%s%s has no %s%s", package ? "" : ".",

@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "mcp/yade/check/source.h"
+#include "searchd/near.h"
 
 /* What YADE's launcher leaves behind, and the default engines' labels. */
 static const char session_names[] =
@@ -18,33 +19,69 @@ static const char relics[] =
     "RockJointLawRelationships Ip2_BMP_BMP_CSPhys NormalInelasticityLaw "
     "SimpleElasticRelationshipsWater Ip2_2xCohFrictMat_NormalInelasticityPhys "
     "Law2_ScGeom_NormalInelasticityPhys_NormalInelasticity "
-    "SpiralInteractionLocator2d";
+    "SpiralInteractionLocator2d ef2_Spheres_Elastic_ElasticLaw";
 
 static const char imported_by_modules[] =
     "yade wrapper utils pack geom config np pylab matplotlib PIL Tkinter "
     "cycler array logging rand datetime shutil MPI builtins";
 
-/* Parts of the names of classes that depend on how YADE was compiled. */
+/* Parts of the names of classes that only some builds of YADE have. */
 static const char *const optional_parts[] = {
-	"Potential", "KnKs",        "_PB_",         "_PP_",       "BlockGen",
-	"RockBolt",  "RockLining",  "SPH",          "Liq",        "DFN",
-	"Foam",      "Unsaturated", "PhaseCluster", "Deformable", "Lin4Node",
-	"Gl1_",      "VTK",         "Flow",         "Polyhedra",  "LevelSet",
-	"LBM",       "Thermal",     "PartialSat",   "Subdomain",  "Tesselation",
+	"Potential", "KnKs",        "_PB_",         "_PP_",      "BlockGen",
+	"RockBolt",  "RockLining",  "SPH",          "Liq",       "DFN",
+	"Foam",      "Unsaturated", "PhaseCluster", "Deform",    "Lin4Node",
+	"Gl1_",      "VTK",         "Flow",         "Polyhedra", "LevelSet",
+	"LBM",       "Thermal",     "PartialSat",   "Subdomain", "Tesselation",
 };
+
+/* With this many variables undefined, a file is a part of another script. */
+#define FRAGMENT_NAMES 3
 
 /* Calls after which there may be names that the source does not show. */
 static const char name_makers[] =
     "exec execfile globals locals vars __import__ readParamsFromTable "
     "loadVars saveVars load stringToScene";
 
+/* Potential blocks and potential particles are a letter apart. */
 bool
-source_is_optional(const char *name)
+source_is_optional(struct source *source, const char *name)
 {
+	struct strlist near = { 0 };
+	bool optional = false;
+
 	for (size_t i = 0; is_upper(*name) && i < COUNT(optional_parts); i++)
-		if (strstr(name, optional_parts[i]) != NULL)
-			return true;
-	return false;
+		optional |= strstr(name, optional_parts[i]) != NULL;
+	if (optional && strstr(name, "PB") == NULL && source_may_guess(source))
+		near_names(source->check->api, NULL, name, &near);
+	if (near.count > 0 && is_upper(*near.items[0]) &&
+	    near_is_slip(name, near.items[0]))
+		optional = false;
+	strlist_release(&near);
+	return optional;
+}
+
+void
+source_size_up(struct source *source)
+{
+	int variables = 0;
+
+	for (size_t i = 0; i < source->count; i++) {
+		const struct node *node = &source->nodes[i];
+
+		if (node->op == OP_GLOBAL && node->missing) {
+			source->other_build |=
+			    source_is_optional(source, node->name);
+			variables += !is_upper(*node->name) &&
+			             source_lookup(source, NULL, node->name,
+			                           NULL) == NULL;
+		}
+		if (node->member != NULL &&
+		    source_among("Omega.engines Omega.run Omega.step "
+		                 "BodyContainer.append",
+		                 node->member->id))
+			source->whole = true;
+	}
+	source->whole &= variables < FRAGMENT_NAMES;
 }
 
 static bool
