@@ -147,6 +147,16 @@ cli_catch_interrupt(void)
 	return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
+void
+cli_release_hangup(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGHUP);
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+}
+
 bool
 cli_interrupted(int fd)
 {

@@ -36,6 +36,9 @@ int cli_print_reply(const cJSON *reply, bool json);
 int cli_catch_interrupt(void);
 bool cli_interrupted(int fd);
 
+/* Lets SIGHUP end the process again. */
+void cli_release_hangup(void);
+
 /* Flushes standard output; returns `status`, or CLI_TROUBLE if that failed. */
 int cli_finish(int status);
 

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -93,6 +94,24 @@ file_write(const char *path, const void *bytes, size_t length, mode_t mode,
 		close(fd);
 	free(aside);
 	return cause ? fail(error, "write", path, cause) : 0;
+}
+
+bool
+file_copy(const char *from, const char *to, mode_t mode)
+{
+	int in = open(from, O_RDONLY | O_CLOEXEC);
+	int out = in < 0 ? -1
+	                 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+	                        (mode & 0700) | 0600);
+	ssize_t sent = -1;
+
+	while (out >= 0 && (sent = sendfile(out, in, NULL, 1 << 30)) > 0)
+		continue;
+	if (out >= 0)
+		close(out);
+	if (in >= 0)
+		close(in);
+	return sent == 0;
 }
 
 bool

@@ -119,10 +119,9 @@ read_documents(const struct build *build, struct sources *sources)
 		    "yade-doc, or name its directory with --manual");
 	sources->example_count = examples_read(examples, &sources->model);
 	if (sources->example_count == 0)
-		build->notice(
-		    "found no example scripts, so they are left out and a "
-		    "search cannot favour what is most used; name their "
-		    "directory with --examples");
+		build->notice("found no example scripts, so they are left out "
+		              "and a search cannot favour what is most used; "
+		              "name their directory with --examples");
 	free(examples);
 	free(manual);
 }
@@ -183,9 +182,8 @@ static char *
 describe(const struct build *build, const struct model *model)
 {
 	return xasprintf(
-	    "Indexed YADE %s into %s: %zu classes, %zu attributes, "
-	    "%zu methods, %zu functions; %zu sections of the manual, %zu "
-	    "examples.",
+	    "Indexed YADE %s into %s: %zu classes, %zu attributes, %zu "
+	    "methods, %zu functions; %zu sections of the manual, %zu examples.",
 	    model->yade_version, build->output,
 	    count_kind(model, YADEAPI_CLASS),
 	    count_kind(model, YADEAPI_ATTRIBUTE),

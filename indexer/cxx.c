@@ -14,8 +14,7 @@ static const struct {
 } types[] = {
 	{ "Real double float", "float" },
 	{ "int long short signed unsigned uint size_t id_t mask_t int32_t "
-	  "int64_t "
-	  "uint32_t uint64_t",
+	  "int64_t uint32_t uint64_t",
 	  "int" },
 	{ "string char", "str" },
 	{ "Complex", "complex" },

@@ -102,9 +102,9 @@ store_entries(struct writer *writer, const struct graph *graph)
 		           graph->links[i].line, graph->links[i].text);
 	store_aliases(writer, graph);
 	writer_run(writer,
-	           "UPDATE entry SET (attribute_count, method_count) ="
-	           " (SELECT total(e.kind = ?1), total(e.kind IN (?2, ?3))"
-	           " FROM member JOIN entry e USING (n) WHERE class = entry.n)"
-	           " WHERE n IN (SELECT class FROM mro)",
+	           "UPDATE entry SET (attribute_count, method_count) = (SELECT "
+	           "total(e.kind = ?1), total(e.kind IN (?2, ?3)) FROM member "
+	           "JOIN entry e USING (n) WHERE class = entry.n) WHERE n IN "
+	           "(SELECT class FROM mro)",
 	           "iii", YADEAPI_ATTRIBUTE, YADEAPI_METHOD, YADEAPI_FUNCTION);
 }

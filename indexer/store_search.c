@@ -103,8 +103,8 @@ store_fields(struct indexing *indexing, int n, const char *const *texts)
 		lengths[2 * f + 1] = (unsigned char)length;
 	}
 	writer_run(indexing->writer,
-	           "INSERT INTO entry_fts(rowid, name, owner, summary, body,"
-	           " members, note, keywords) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+	           "INSERT INTO entry_fts(rowid, name, owner, summary, body, "
+	           "members, note, keywords) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 	           "isssssss", n, stems[0], stems[1], stems[2], stems[3],
 	           stems[4], stems[5], stems[6]);
 	writer_run(indexing->writer,

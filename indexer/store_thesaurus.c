@@ -25,8 +25,8 @@ store_pairs(struct writer *writer, const struct strlist *typed,
 		for (size_t j = 0; j < meant_count; j++)
 			writer_run(
 			    writer,
-			    "INSERT INTO synonym SELECT ?1, ?2, ?3"
-			    " WHERE ?1 NOT IN ('', ?2) AND ?2 != ''"
+			    "INSERT INTO synonym SELECT ?1, ?2, ?3 WHERE ?1 "
+			    "NOT IN ('', ?2) AND ?2 != ''"
 			    " ON CONFLICT DO UPDATE SET near = min(near, ?3)",
 			    "ssi", typed->items[i], meant->items[j], near);
 }

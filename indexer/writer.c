@@ -131,10 +131,9 @@ writer_save(struct writer *writer, const char *path, struct error *error)
 	int status = file_write(path, image, (size_t)size, 0644, error);
 	sqlite3_free(image);
 	if (status != 0)
-		error_format(
-		    error, error->code,
-		    "%s; any earlier index is unchanged. Make room, or "
-		    "choose another place with --output",
-		    error->message);
+		error_format(error, error->code,
+		             "%s; any earlier index is unchanged. Make room, "
+		             "or choose another place with --output",
+		             error->message);
 	return status;
 }

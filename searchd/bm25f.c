@@ -100,10 +100,10 @@ bm25f_register(struct yadeapi *api, struct yadeapi_error *error)
 	}
 	if (fts == NULL ||
 	    fts->xCreateFunction(fts, "bm25f", api, bm25f, NULL) != SQLITE_OK)
-		return db_error(error, "index_unreadable",
-		                "SQLite %s was built without FTS5; install "
-		                "one that has it",
-		                sqlite3_libversion());
+		return db_error(
+		    error, "index_unreadable",
+		    "SQLite %s was built without FTS5; install one that has it",
+		    sqlite3_libversion());
 	return 0;
 }
 

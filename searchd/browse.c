@@ -18,12 +18,12 @@
 static void
 add_examples(struct yadeapi *api, int n, struct yadeapi_list *list)
 {
-	sqlite3_stmt *row = db_query(
-	    api,
-	    "SELECT target, line, text, min(position) AS first FROM link"
-	    " WHERE source = ? AND kind = 'used_in'"
-	    " GROUP BY replace(text, ' ', '') ORDER BY first LIMIT ?",
-	    "ii", n, MOST_EXAMPLES);
+	sqlite3_stmt *row =
+	    db_query(api,
+	             "SELECT target, line, text, min(position) AS first FROM "
+	             "link WHERE source = ? AND kind = 'used_in'"
+	             " GROUP BY replace(text, ' ', '') ORDER BY first LIMIT ?",
+	             "ii", n, MOST_EXAMPLES);
 
 	while (db_next(api, row)) {
 		struct yadeapi_entry *example =
@@ -50,15 +50,15 @@ fill_page(struct yadeapi *api, int n, struct yadeapi_page *page)
 	             "'explained_in' ORDER BY position LIMIT ?",
 	             "ii", n, MOST_SECTIONS));
 	add_examples(api, n, &page->examples);
-	entry_append_all(api, &page->members,
-	                 db_query(api,
-	                          "SELECT n FROM member WHERE class = ?"
-	                          " ORDER BY depth, n",
-	                          "i", n));
+	entry_append_all(
+	    api, &page->members,
+	    db_query(api,
+	             "SELECT n FROM member WHERE class = ? ORDER BY depth, n",
+	             "i", n));
 	entry_append_all(api, &page->subclasses,
 	                 db_query(api,
-	                          "SELECT class FROM mro WHERE ancestor = ?"
-	                          " AND depth = 1 ORDER BY class",
+	                          "SELECT class FROM mro WHERE ancestor = ? "
+	                          "AND depth = 1 ORDER BY class",
 	                          "i", n));
 }
 
@@ -69,8 +69,8 @@ suggest_categories(struct yadeapi *api, const char *last,
 {
 	sqlite3_stmt *row =
 	    db_query(api,
-	             "SELECT n, name FROM link JOIN entry ON n = target"
-	             " WHERE source = 0 AND link.kind = 'child'",
+	             "SELECT n, name FROM link JOIN entry ON n = target WHERE "
+	             "source = 0 AND link.kind = 'child'",
 	             "");
 	char *typed = words_fold(last);
 

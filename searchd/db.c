@@ -29,8 +29,8 @@ db_check_length(const char *what, const char *text, struct yadeapi_error *error)
 	if (strnlen(text, YADEAPI_MAX_TEXT + 1) <= YADEAPI_MAX_TEXT)
 		return 0;
 	return db_error(error, "invalid_arguments",
-	                "the %s is longer than the limit of %d bytes; "
-	                "give a name or a few words",
+	                "the %s is longer than the limit of %d bytes; give a "
+	                "name or a few words",
 	                what, YADEAPI_MAX_TEXT);
 }
 

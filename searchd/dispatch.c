@@ -35,13 +35,12 @@ load_group(struct yadeapi *api, struct dispatch *dispatch,
 {
 	sqlite3_stmt *row = db_query(
 	    api,
-	    "SELECT e.n, e.id, (SELECT prior FROM ranked WHERE n = e.n),"
-	    " EXISTS (SELECT 1 FROM mro up JOIN entry a ON a.owner = "
-	    "up.ancestor"
-	    " WHERE up.class = e.n AND a.name = 'sphericalBodies')"
-	    " FROM entry root JOIN mro m ON m.ancestor = root.n"
-	    " JOIN entry e ON e.n = m.class WHERE root.id = ?1 COLLATE NOCASE"
-	    " AND m.depth > 0 ORDER BY e.id",
+	    "SELECT e.n, e.id, (SELECT prior FROM ranked WHERE n = e.n), "
+	    "EXISTS (SELECT 1 FROM mro up JOIN entry a ON a.owner = "
+	    "up.ancestor WHERE up.class = e.n AND a.name = 'sphericalBodies') "
+	    "FROM entry root JOIN mro m ON m.ancestor = root.n JOIN entry e ON "
+	    "e.n = m.class WHERE root.id = ?1 COLLATE NOCASE AND m.depth > 0 "
+	    "ORDER BY e.id",
 	    "s", roots[group]);
 
 	while (db_next(api, row))
@@ -98,15 +97,15 @@ static void
 load_facts(struct yadeapi *api, const struct dispatch *dispatch,
            struct dispatch_class *class)
 {
-	sqlite3_stmt *row = db_query(
-	    api,
-	    "SELECT 'parent', p.id, -1 FROM entry e JOIN entry p"
-	    " ON p.n = e.parent WHERE e.n = ?1"
-	    " UNION ALL SELECT 'takes', id, position FROM link JOIN entry"
-	    " ON n = target WHERE source = ?1 AND link.kind = 'takes'"
-	    " UNION ALL SELECT field, text, 0 FROM dispatch WHERE n = ?1"
-	    " ORDER BY 3",
-	    "i", class->n);
+	sqlite3_stmt *row =
+	    db_query(api,
+	             "SELECT 'parent', p.id, -1 FROM entry e JOIN entry p ON "
+	             "p.n = e.parent WHERE e.n = ?1 UNION ALL SELECT 'takes', "
+	             "id, position FROM link JOIN entry ON n = target WHERE "
+	             "source = ?1 AND link.kind = 'takes'"
+	             " UNION ALL SELECT field, text, 0 FROM dispatch WHERE n = "
+	             "?1 ORDER BY 3",
+	             "i", class->n);
 
 	while (db_next(api, row))
 		set_fact(dispatch, class, db_text(row, 0), db_text(row, 1));

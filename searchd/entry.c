@@ -29,12 +29,12 @@ entry_load(struct yadeapi *api, int n)
 {
 	sqlite3_stmt *row = db_query(
 	    api,
-	    "SELECT e.kind, e.flags, e.id, e.name, owner.id, parent.id, e.path,"
-	    " e.category, e.summary, e.doc, e.signature, e.type,"
-	    " e.default_value, e.attribute_count, e.method_count,"
-	    " e.descendant_count, e.note, e.keywords, e.pitfalls FROM entry e"
-	    " LEFT JOIN entry owner ON owner.n = e.owner"
-	    " LEFT JOIN entry parent ON parent.n = e.parent WHERE e.n = ?",
+	    "SELECT e.kind, e.flags, e.id, e.name, owner.id, parent.id, "
+	    "e.path, e.category, e.summary, e.doc, e.signature, e.type, "
+	    "e.default_value, e.attribute_count, e.method_count, "
+	    "e.descendant_count, e.note, e.keywords, e.pitfalls FROM entry e "
+	    "LEFT JOIN entry owner ON owner.n = e.owner LEFT JOIN entry parent "
+	    "ON parent.n = e.parent WHERE e.n = ?",
 	    "i", n);
 
 	if (!db_next(api, row))
@@ -115,8 +115,8 @@ entry_append_linked(struct yadeapi *api, struct yadeapi_list *list, int n,
 {
 	entry_append_all(api, list,
 	                 db_query(api,
-	                          "SELECT target FROM link WHERE source = ?"
-	                          " AND kind = ? ORDER BY position",
+	                          "SELECT target FROM link WHERE source = ? "
+	                          "AND kind = ? ORDER BY position",
 	                          "is", n, kind));
 }
 

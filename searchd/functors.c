@@ -122,11 +122,10 @@ check_law(struct report *report, const struct dispatch_class *geom,
 	const struct dispatch_class *main_law = report->law;
 
 	if (law->takes[1] != phys)
-		warn(report,
-		     xasprintf("Contacts with %s and %s get %s, which reads "
-		               "them as plain %s.",
-		               geom->name, phys->name, law->name,
-		               law->takes[1]->name));
+		warn(report, xasprintf("Contacts with %s and %s get %s, which "
+		                       "reads them as plain %s.",
+		                       geom->name, phys->name, law->name,
+		                       law->takes[1]->name));
 	/* The law of the most special physics, or else the most used one. */
 	if (main_law == NULL ||
 	    dispatch_depth(law->takes[1], main_law->takes[1]) > 0 ||
@@ -220,8 +219,8 @@ report_plan(const struct plan *plan)
 	report_pairs(&report, DISPATCH_IP2, &plan->materials);
 	for (size_t i = 0; i < plan->avoided.count; i++)
 		warn(&report,
-		     xasprintf("Do not add %s: it aborts YADE in one "
-		               "body order, when the %s body is first.",
+		     xasprintf("Do not add %s: it aborts YADE in one body "
+		               "order, when the %s body is first.",
 		               plan->avoided.items[i]->name,
 		               plan->avoided.items[i]->takes[1]->name));
 	for (size_t i = 0; i < plan->geoms.count; i++)

@@ -63,9 +63,9 @@ functors_code(const struct plan *plan)
 	put_family(&code, plan, DISPATCH_IG2);
 	put_family(&code, plan, DISPATCH_IP2);
 	put_family(&code, plan, DISPATCH_LAW2);
-	buf_puts(&code, "    ),\n"
-	                "    NewtonIntegrator(gravity=(0, 0, -9.81), "
-	                "damping=0.2),\n"
-	                "]");
+	buf_puts(&code,
+	         "    ),\n"
+	         "    NewtonIntegrator(gravity=(0, 0, -9.81), damping=0.2),\n"
+	         "]");
 	return buf_detach(&code);
 }

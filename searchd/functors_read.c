@@ -186,10 +186,10 @@ read_name(struct plan *plan, unsigned groups, const char *text,
 	else if (found.items[0]->group == DISPATCH_MATERIAL)
 		dispatch_list_add(&plan->materials, found.items[0]);
 	else if (laws->count > 0)
-		status = db_error(error, "invalid_arguments",
-		                  "two names are laws, such as %s and %s; "
-		                  "give one law",
-		                  laws->items[0]->name, found.items[0]->name);
+		status = db_error(
+		    error, "invalid_arguments",
+		    "two names are laws, such as %s and %s; give one law",
+		    laws->items[0]->name, found.items[0]->name);
 	else
 		for (size_t i = 0; i < found.count; i++)
 			dispatch_list_add(laws, found.items[i]);
@@ -222,9 +222,9 @@ refuse_law(const struct plan *plan, const struct dispatch_class *law,
 	char *why =
 	    law->broken || !law->takes[0] || !law->takes[1]
 	        ? xstrdup(law->broken ? law->broken : "it takes no contacts")
-	        : xasprintf("it needs %s from the shapes and %s from the "
-	                    "materials",
-	                    law->takes[0]->name, law->takes[1]->name);
+	        : xasprintf(
+	              "it needs %s from the shapes and %s from the materials",
+	              law->takes[0]->name, law->takes[1]->name);
 	db_error(error, "law_mismatch",
 	         "%s cannot work here: %s. Laws that can: %s", law->name, why,
 	         names);

@@ -38,8 +38,8 @@ offer_globals(struct yadeapi *api, struct completion *completion)
 	offer(api,
 	      db_query(api,
 	               "SELECT id FROM entry WHERE id NOT GLOB '*[./]*'"
-	               " AND kind < ? UNION ALL SELECT name FROM alias"
-	               " WHERE NOT renamed AND name NOT GLOB '*[.[]*'",
+	               " AND kind < ? UNION ALL SELECT name FROM alias WHERE "
+	               "NOT renamed AND name NOT GLOB '*[.[]*'",
 	               "i", YADEAPI_SECTION),
 	      completion);
 }
@@ -49,14 +49,15 @@ static void
 offer_paths(struct yadeapi *api, const char *start,
             struct completion *completion)
 {
-	offer(api,
-	      db_query(api,
-	               "SELECT substr(path, length(?1) + 1) AS rest FROM entry"
-	               " WHERE path > ?1 COLLATE NOCASE"
-	               " AND path < ?1 || char(0x10FFFF) COLLATE NOCASE"
-	               " AND NOT instr(rest, substr(?1, -1))",
-	               "s", start),
-	      completion);
+	offer(
+	    api,
+	    db_query(
+	        api,
+	        "SELECT substr(path, length(?1) + 1) AS rest FROM entry WHERE "
+	        "path > ?1 COLLATE NOCASE AND path < ?1 || char(0x10FFFF) "
+	        "COLLATE NOCASE AND NOT instr(rest, substr(?1, -1))",
+	        "s", start),
+	    completion);
 }
 
 /* The entry whose members can follow `head` and a dot; or 0. */

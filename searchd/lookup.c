@@ -22,12 +22,12 @@ struct yadeapi_entry *
 lookup_name(struct yadeapi *api, const char *name, bool *renamed)
 {
 	db_begin(api);
-	sqlite3_stmt *row = db_query(
-	    api,
-	    "SELECT n, 0 FROM entry WHERE id = ?1 COLLATE NOCASE AND id = ?1"
-	    " AND kind BETWEEN ?2 AND ?3 UNION ALL"
-	    " SELECT target, renamed FROM alias WHERE name = ?1",
-	    "sii", name, YADEAPI_MODULE, YADEAPI_CONSTANT);
+	sqlite3_stmt *row =
+	    db_query(api,
+	             "SELECT n, 0 FROM entry WHERE id = ?1 COLLATE NOCASE AND "
+	             "id = ?1 AND kind BETWEEN ?2 AND ?3 UNION ALL SELECT "
+	             "target, renamed FROM alias WHERE name = ?1",
+	             "sii", name, YADEAPI_MODULE, YADEAPI_CONSTANT);
 	int n = db_next(api, row) ? sqlite3_column_int(row, 0) : 0;
 
 	*renamed = n != 0 && sqlite3_column_int(row, 1) != 0;
@@ -38,12 +38,11 @@ struct yadeapi_entry *
 lookup_member(struct yadeapi *api, const char *class, const char *name)
 {
 	db_begin(api);
-	int n = db_number(
-	    api, db_query(api,
-	                  "SELECT n FROM mro JOIN entry ON owner = ancestor"
-	                  " WHERE class = " CLASS_IS_1
-	                  " AND name = ?2 ORDER BY depth",
-	                  "ssi", class, name, YADEAPI_CLASS));
+	int n = db_number(api, db_query(api,
+	                                "SELECT n FROM mro JOIN entry ON owner "
+	                                "= ancestor WHERE class = " CLASS_IS_1
+	                                " AND name = ?2 ORDER BY depth",
+	                                "ssi", class, name, YADEAPI_CLASS));
 
 	return finish(api, n != 0 ? entry_load(api, n) : NULL);
 }
@@ -67,13 +66,12 @@ lookup_below(struct yadeapi *api, const char *class, const char *name)
 	struct yadeapi_entry *entry = NULL;
 
 	db_begin(api);
-	entry_append_all(
-	    api, &list,
-	    db_query(api,
-	             "SELECT n FROM mro JOIN entry ON owner = class"
-	             " WHERE ancestor = " CLASS_IS_1
-	             " AND name = ?2 ORDER BY depth",
-	             "ssi", class, name, YADEAPI_CLASS));
+	entry_append_all(api, &list,
+	                 db_query(api,
+	                          "SELECT n FROM mro JOIN entry ON owner = "
+	                          "class WHERE ancestor = " CLASS_IS_1
+	                          " AND name = ?2 ORDER BY depth",
+	                          "ssi", class, name, YADEAPI_CLASS));
 	for (size_t i = 1; i < list.count; i++) {
 		keep_common(list.entries[0], list.entries[i]);
 		entry_free(list.entries[i]);
@@ -90,8 +88,8 @@ lookup_derives(struct yadeapi *api, const char *class, const char *ancestor)
 	db_begin(api);
 	int found = db_number(
 	    api, db_query(api,
-	                  "SELECT 1 FROM mro JOIN entry ON n = ancestor"
-	                  " WHERE class = " CLASS_IS_1 " AND id = ?2",
+	                  "SELECT 1 FROM mro JOIN entry ON n = ancestor WHERE "
+	                  "class = " CLASS_IS_1 " AND id = ?2",
 	                  "ssi", class, ancestor, YADEAPI_CLASS));
 
 	finish(api, NULL);

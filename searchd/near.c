@@ -156,11 +156,11 @@ members(struct yadeapi *api, int owner, bool below)
 {
 	return db_query(
 	    api,
-	    "SELECT e.name, e.name, keywords, summary, prior, e.owner NOT IN"
-	    " (SELECT ancestor FROM mro WHERE class = ?1) AS other"
-	    " FROM entry e LEFT JOIN ranked USING (n) WHERE e.owner IN"
-	    " (SELECT ancestor FROM mro WHERE class = ?1 UNION"
-	    " SELECT class FROM mro WHERE ancestor = ?1 AND ?2) ORDER BY other",
+	    "SELECT e.name, e.name, keywords, summary, prior, e.owner NOT IN "
+	    "(SELECT ancestor FROM mro WHERE class = ?1) AS other FROM entry e "
+	    "LEFT JOIN ranked USING (n) WHERE e.owner IN (SELECT ancestor FROM "
+	    "mro WHERE class = ?1 UNION SELECT class FROM mro WHERE ancestor = "
+	    "?1 AND ?2) ORDER BY other",
 	    "ii", owner, below);
 }
 
@@ -170,13 +170,12 @@ globals(struct yadeapi *api)
 {
 	return db_query(
 	    api,
-	    "SELECT iif(a.name IS NULL, id, e.name), e.name, keywords, '',"
-	    " prior, a.name IS NULL AND e.owner IS NOT NULL FROM entry e"
-	    " LEFT JOIN ranked USING (n) LEFT JOIN alias a"
-	    " ON a.name = e.name AND a.target = n"
-	    " WHERE e.kind IN (?1, ?2, ?3) AND id NOT LIKE 'math.%'"
-	    " UNION ALL SELECT id, a.name, '', '', 0, 0 FROM alias a"
-	    " JOIN entry ON n = target WHERE renamed",
+	    "SELECT iif(a.name IS NULL, id, e.name), e.name, keywords, '', "
+	    "prior, a.name IS NULL AND e.owner IS NOT NULL FROM entry e LEFT "
+	    "JOIN ranked USING (n) LEFT JOIN alias a ON a.name = e.name AND "
+	    "a.target = n WHERE e.kind IN (?1, ?2, ?3) AND id NOT LIKE 'math.%'"
+	    " UNION ALL SELECT id, a.name, '', '', 0, 0 FROM alias a JOIN "
+	    "entry ON n = target WHERE renamed",
 	    "iii", YADEAPI_CLASS, YADEAPI_FUNCTION, YADEAPI_MODULE);
 }
 

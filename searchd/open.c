@@ -42,15 +42,15 @@ open_file(struct yadeapi *api, off_t *size, struct yadeapi_error *error)
 
 	if (stat(api->path, &status) != 0 || access(api->path, R_OK) != 0) {
 		if (errno == ENOENT)
-			return db_error(error, "index_missing",
-			                "there is no index at %s; run "
-			                "yade-api-index to build one, or name "
-			                "another with --db",
-			                api->path);
-		return db_error(error, "index_unreadable",
-		                "cannot read the index %s: %s; name another "
-		                "with --db",
-		                api->path, strerror(errno));
+			return db_error(
+			    error, "index_missing",
+			    "there is no index at %s; run yade-api-index to "
+			    "build one, or name another with --db",
+			    api->path);
+		return db_error(
+		    error, "index_unreadable",
+		    "cannot read the index %s: %s; name another with --db",
+		    api->path, strerror(errno));
 	}
 	char *uri = immutable_uri(api->path);
 	bool opened = S_ISREG(status.st_mode) &&

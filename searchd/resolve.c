@@ -61,11 +61,10 @@ find_global(struct yadeapi *api, const char *name, bool *exact)
 	return read_match(
 	    api,
 	    db_query(api,
-	             "SELECT n, id = ?1 AS exact, 0 AS aliased FROM entry"
-	             " WHERE id = ?1 COLLATE NOCASE AND kind != ?2 UNION ALL"
-	             " SELECT target, name = ?1, 1 FROM alias"
-	             " WHERE name = ?1 COLLATE NOCASE"
-	             " ORDER BY exact DESC, aliased",
+	             "SELECT n, id = ?1 AS exact, 0 AS aliased FROM entry "
+	             "WHERE id = ?1 COLLATE NOCASE AND kind != ?2 UNION ALL "
+	             "SELECT target, name = ?1, 1 FROM alias WHERE name = ?1 "
+	             "COLLATE NOCASE ORDER BY exact DESC, aliased",
 	             "si", name, YADEAPI_CATEGORY),
 	    exact);
 }
@@ -73,26 +72,25 @@ find_global(struct yadeapi *api, const char *name, bool *exact)
 static int
 find_in_tree(struct yadeapi *api, const char *path, bool *exact)
 {
-	return read_match(api,
-	                  db_query(api,
-	                           "SELECT n, path = ?1 AS exact FROM entry"
-	                           " WHERE path = ?1 COLLATE NOCASE"
-	                           " ORDER BY exact DESC",
-	                           "s", path),
-	                  exact);
+	return read_match(
+	    api,
+	    db_query(api,
+	             "SELECT n, path = ?1 AS exact FROM entry WHERE path = ?1 "
+	             "COLLATE NOCASE ORDER BY exact DESC",
+	             "s", path),
+	    exact);
 }
 
 /* The most used entry of that name, wherever it is. */
 static int
 find_anywhere(struct yadeapi *api, const char *name)
 {
-	return db_number(
-	    api,
-	    db_query(api,
-	             "SELECT n FROM entry e JOIN ranked USING (n)"
-	             " WHERE e.name = ?1 COLLATE NOCASE"
-	             " ORDER BY e.kind >= ?2, e.name = ?1 DESC, prior DESC",
-	             "si", name, YADEAPI_SECTION));
+	return db_number(api,
+	                 db_query(api,
+	                          "SELECT n FROM entry e JOIN ranked USING (n) "
+	                          "WHERE e.name = ?1 COLLATE NOCASE ORDER BY "
+	                          "e.kind >= ?2, e.name = ?1 DESC, prior DESC",
+	                          "si", name, YADEAPI_SECTION));
 }
 
 /* The class that a type names, or with `element` that its items have. */
@@ -132,12 +130,11 @@ find_member(struct yadeapi *api, int class, const char *name, bool *exact)
 {
 	return read_match(
 	    api,
-	    db_query(
-	        api,
-	        "SELECT n, name = ?2 AS exact FROM entry JOIN mro"
-	        " ON owner = ancestor AND class = ?1"
-	        " WHERE name = ?2 COLLATE NOCASE ORDER BY exact DESC, depth",
-	        "is", class, name),
+	    db_query(api,
+	             "SELECT n, name = ?2 AS exact FROM entry JOIN mro ON "
+	             "owner = ancestor AND class = ?1 WHERE name = ?2 COLLATE "
+	             "NOCASE ORDER BY exact DESC, depth",
+	             "is", class, name),
 	    exact);
 }
 
@@ -146,12 +143,11 @@ static int
 find_member_below(struct yadeapi *api, int class, const char *name)
 {
 	return db_number(
-	    api,
-	    db_query(api,
-	             "SELECT n FROM entry e JOIN ranked USING (n) JOIN mro"
-	             " ON class = e.owner AND ancestor = ?1"
-	             " WHERE e.name = ?2 COLLATE NOCASE ORDER BY prior DESC",
-	             "is", class, name));
+	    api, db_query(api,
+	                  "SELECT n FROM entry e JOIN ranked USING (n) JOIN "
+	                  "mro ON class = e.owner AND ancestor = ?1 WHERE "
+	                  "e.name = ?2 COLLATE NOCASE ORDER BY prior DESC",
+	                  "is", class, name));
 }
 
 struct walk {

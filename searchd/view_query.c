@@ -146,10 +146,10 @@ view_query(struct yadeapi *api, const struct yadeapi_query *query,
 	json_set_number(summary, "count", (double)(end - offset));
 	if (end < hits->list.count) {
 		json_set_number(summary, "next_offset", (double)end);
-		json_set_format(summary, "hint",
-		                "%zu more hits did not fit; ask again with "
-		                "offset=%zu.",
-		                hits->list.count - end, end);
+		json_set_format(
+		    summary, "hint",
+		    "%zu more hits did not fit; ask again with offset=%zu.",
+		    hits->list.count - end, end);
 	} else if (hits->list.count == 0) {
 		json_set_string(summary, "hint",
 		                "Nothing matches. Try other words, or browse.");

@@ -195,8 +195,8 @@ attach_use(struct app *app, const cJSON *bridge)
 }
 
 /* Desktop clients start their servers in "/". */
-static char *
-usual_directory(void)
+char *
+attach_usual_directory(void)
 {
 	char *here = getcwd(NULL, 0);
 	struct error ignored;
@@ -213,7 +213,7 @@ cJSON *
 attach_start(struct app *app, const struct launch *launch, struct error *error)
 {
 	char *directory = launch->directory ? path_absolute(launch->directory)
-	                                    : usual_directory();
+	                                    : attach_usual_directory();
 	struct launch filled = *launch;
 
 	filled.directory = directory;

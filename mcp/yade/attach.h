@@ -28,6 +28,10 @@ cJSON *attach_bridge(struct app *app, enum attach_mode mode, int cancel_fd,
 cJSON *attach_start(struct app *app, const struct launch *launch,
                     struct error *error);
 
+/* Where new work is kept: the working directory, if that will do. For the
+ * caller. */
+char *attach_usual_directory(void);
+
 /* Uses this session from now on, as do later servers in this directory. */
 void attach_use(struct app *app, const cJSON *bridge);
 

@@ -56,8 +56,8 @@ static int
 list_clients(void)
 {
 	puts("Usage: yade-mcp config CLIENT [SERVER-OPTION]...\n"
-	     "Print the command or the JSON that registers this program with "
-	     "a client.\n"
+	     "Print the command or the JSON that registers this program with a "
+	     "client.\n"
 	     "Nothing is changed. CLIENT is one of:\n");
 	for (size_t i = 0; i < COUNT(clients); i++)
 		printf("  %s\n", clients[i].name);

@@ -26,8 +26,8 @@ static char *
 find_site(const char *yade, struct error *error)
 {
 	static const char question[] =
-	    "import site, sysconfig; print(site.getusersitepackages() "
-	    "if site.ENABLE_USER_SITE else sysconfig.get_path('purelib'))";
+	    "import site, sysconfig; print(site.getusersitepackages() if "
+	    "site.ENABLE_USER_SITE else sysconfig.get_path('purelib'))";
 	struct launcher launcher;
 	struct buf answer = { 0 };
 

@@ -10,6 +10,9 @@ int command_doctor(int argc, char **argv);
 int command_install_bridge(int argc, char **argv);
 int command_session(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_sweep(int argc, char **argv);
+int command_sweep_run(int argc, char **argv);
+int command_sweep_row(int argc, char **argv);
 int command_start(int argc, char **argv);
 int command_supervise(int argc, char **argv);
 

@@ -85,7 +85,11 @@ unescape(const char *start, const char *end)
 	struct buf text = { 0 };
 
 	for (const char *p = start; p < end; p++) {
-		long digits = *p != '\\' ? 0 : p[1] == 'x' ? 2 : p[1] == 'u' ? 4 : p[1] == 'U' ? 8 : 0;
+		long digits = *p != '\\'    ? 0
+		              : p[1] == 'x' ? 2
+		              : p[1] == 'u' ? 4
+		              : p[1] == 'U' ? 8
+		                            : 0;
 		char hex[9] = "";
 
 		if (digits == 0 || end - p < 2 + digits) {

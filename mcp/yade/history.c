@@ -20,6 +20,12 @@ history_is_terminal(const char *status)
 	return !text_equal(status, "pending") && !text_equal(status, "running");
 }
 
+bool
+history_is_sweep(const cJSON *task)
+{
+	return text_equal(json_string(task, "task_type"), "sweep");
+}
+
 char *
 history_new_id(void)
 {
@@ -72,6 +78,13 @@ end_orphan(const char *history, cJSON *task)
 
 	json_set_number(task, "end_time", last_seen(task));
 	cJSON_DeleteItemFromObjectCaseSensitive(task, "note");
+	if (history_is_sweep(task)) {
+		json_set_string(task, "status", "failed");
+		json_set_string(task, "error",
+		                "The sweep's runner was killed; resume goes on "
+		                "with the rows that are left.");
+		return;
+	}
 	if (text_equal(json_string(task, "status"), "pending")) {
 		json_set_string(task, "status", "canceled");
 		json_set_string(task, "error",
@@ -103,11 +116,10 @@ set_elapsed(cJSON *task)
 	                    json_number(task, "start_time", now));
 	if (text_equal(json_string(task, "status"), "running") &&
 	    silence > SILENCE_SECONDS && json_string(task, "note") == NULL)
-		json_set_format(
-		    task, "note",
-		    "YADE has been busy in a C++ call for %.0f s; the "
-		    "progress is from before that.",
-		    silence);
+		json_set_format(task, "note",
+		                "YADE has been busy in a C++ call for %.0f s; "
+		                "the progress is from before that.",
+		                silence);
 }
 
 static cJSON *

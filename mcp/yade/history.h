@@ -25,6 +25,8 @@ bool history_has_tasks(const char *history);
 /* Eight random hex digits, which the caller owns. */
 char *history_new_id(void);
 
+bool history_is_sweep(const cJSON *task);
+
 /* Whether a task with this status has ended. */
 bool history_is_terminal(const char *status);
 

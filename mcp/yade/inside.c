@@ -42,7 +42,8 @@ inside_directory(struct error *error)
 }
 
 static int
-add_call(const char *python, const char *module, struct strlist *command, struct error *error)
+add_call(const char *python, const char *module, struct strlist *command,
+         struct error *error)
 {
 	char *directory = inside_directory(error);
 
@@ -51,14 +52,19 @@ add_call(const char *python, const char *module, struct strlist *command, struct
 	strlist_add(command, python);
 	strlist_add(command, "-c");
 	/* It replaces the working directory, whose files could hide modules. */
-	strlist_take(command, xasprintf("__import__('sys').path[0] = __import__('sys').argv.pop(1); "
-	                                "__import__('" BUNDLE_PACKAGE ".%s').%s.main()", module, module));
+	strlist_take(
+	    command,
+	    xasprintf(
+	        "__import__('sys').path[0] = __import__('sys').argv.pop(1); "
+	        "__import__('" BUNDLE_PACKAGE ".%s').%s.main()",
+	        module, module));
 	strlist_take(command, directory);
 	return 0;
 }
 
 int
-inside_command(const char *yade, const char *module, struct strlist *command, struct error *error)
+inside_command(const char *yade, const char *module, struct strlist *command,
+               struct error *error)
 {
 	struct launcher launcher;
 
@@ -72,7 +78,8 @@ inside_command(const char *yade, const char *module, struct strlist *command, st
 }
 
 int
-inside_python(const char *yade, const char *module, struct strlist *command, struct error *error)
+inside_python(const char *yade, const char *module, struct strlist *command,
+              struct error *error)
 {
 	struct launcher launcher;
 

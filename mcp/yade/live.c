@@ -121,14 +121,12 @@ advice(const char *code)
 		       "later.";
 	if (text_equal(code, "dropped"))
 		return "YADE may have crashed; the request was not sent again. "
-		       "Look at its "
-		       "terminal, and restart it if need be.";
+		       "Look at its terminal, and restart it if need be.";
 	if (text_equal(code, "refused"))
 		return "Check --bridge-url, and the token (--bridge-token-file "
 		       "or YADE_MCP_TOKEN).";
 	return "In YADE, run: import yade_mcp_bridge; yade_mcp_bridge.start() "
-	       "(after "
-	       "`yade-mcp install-bridge`, once). Then try again.";
+	       "(after `yade-mcp install-bridge`, once). Then try again.";
 }
 
 /* Null unless the request broke off because YADE died. */

@@ -22,6 +22,7 @@
 struct reader {
 	int fd;
 	off_t size;
+	off_t longest; /* line that is read whole */
 	char chunk[CHUNK];
 	off_t start, end; /* what the chunk holds */
 };
@@ -76,10 +77,11 @@ line_end(struct reader *reader, off_t at)
 static void
 add_bytes(const struct reader *reader, off_t start, off_t end, struct buf *out)
 {
-	char bytes[2 * LINE_PART];
+	char *bytes = xmalloc((size_t)(end - start));
 	ssize_t got = pread(reader->fd, bytes, (size_t)(end - start), start);
 
 	utf8_repair(out, bytes, got > 0 ? (size_t)got : 0);
+	free(bytes);
 }
 
 /* A `start` of -1 means that the line is too long to find it. */
@@ -89,7 +91,7 @@ add_line(const struct reader *reader, off_t start, off_t end,
 {
 	struct buf line = { 0 };
 
-	if (start < 0 || end - start > 2 * LINE_PART) {
+	if (start < 0 || end - start > reader->longest) {
 		if (start >= 0)
 			add_bytes(reader, start, start + LINE_PART, &line);
 		buf_puts(&line, " ... ");
@@ -220,6 +222,7 @@ open_log(const char *path)
 	reader->fd = fd;
 	reader->size = status.st_size;
 	reader->start = reader->end = 0;
+	reader->longest = 2 * LINE_PART;
 	return reader;
 }
 
@@ -239,6 +242,8 @@ logfile_page(const char *path, const char *count_path,
 	*page = (struct log_page){ 0 };
 	if (reader == NULL)
 		return;
+	if (request->whole_lines)
+		reader->longest = LONGEST_LINE;
 	if (request->filter != NULL && request->filter[0] != '\0') {
 		read_matching(reader, request, page);
 	} else {

@@ -25,6 +25,7 @@ static const struct mcp_tool *const tools[] = {
 	&tool_interrupt_task,
 	&tool_session,
 	&tool_check,
+	&tool_sweep,
 	&tool_find_functors,
 	&tool_view,
 	NULL,
@@ -41,6 +42,9 @@ static const struct {
 	{ "session", command_session },
 	{ "start", command_start },
 	{ "supervise", command_supervise },
+	{ "sweep", command_sweep },
+	{ "sweep-run", command_sweep_run },
+	{ "sweep-row", command_sweep_row },
 };
 
 int

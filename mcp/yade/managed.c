@@ -1,10 +1,8 @@
 /* Starting and stopping a supervised YADE. */
 #include "mcp/yade/managed.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/file.h"
@@ -49,19 +47,6 @@ run_supervisor(const struct launch *launch, const char *history,
 	return status;
 }
 
-static bool
-request_stop(const char *session)
-{
-	char *path = supervisor_fifo(session);
-	int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
-	bool sent = fd >= 0 && write(fd, "", 1) == 1;
-
-	if (fd >= 0)
-		close(fd);
-	free(path);
-	return sent;
-}
-
 static cJSON *
 await_bridge(const struct launch *launch, const char *history,
              const char *session, struct error *error)
@@ -74,7 +59,7 @@ await_bridge(const struct launch *launch, const char *history,
 	       ending_is_pending(history, session)) {
 		if (clock_now() < deadline && poll(&cancel, 1, LOOK_MS) <= 0)
 			continue;
-		request_stop(session);
+		supervisor_stop(session);
 		error_format(error, "start_failed",
 		             "YADE was not up within %d s; see "
 		             "%s/sessions/%s/" SUPERVISOR_OUTPUT,
@@ -118,12 +103,11 @@ managed_stop(const cJSON *bridge, struct error *error)
 	double deadline = clock_now() + STOP_SECONDS;
 
 	if (!json_true(bridge, "managed"))
-		return error_set(
-		    error, "not_managed",
-		    "the user started the YADE at %s, and only they may end "
-		    "it; use start for a second one",
-		    json_string(bridge, "url"));
-	request_stop(session);
+		return error_set(error, "not_managed",
+		                 "the user started the YADE at %s, and only "
+		                 "they may end it; use start for a second one",
+		                 json_string(bridge, "url"));
+	supervisor_stop(session);
 	for (cJSON *alive;
 	     (alive = discovery_find(session)) != NULL ||
 	     ending_is_pending(json_string(bridge, "history"), session);) {

@@ -1,12 +1,10 @@
 /* Copying a script's inputs. */
 #include "mcp/yade/mirror.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
+
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/file.h"
 #include "common/path.h"
@@ -15,38 +13,26 @@
 #define LONGEST_NAME 300
 #define DEEPEST 8 /* also ends a loop of links */
 
-static bool
-copy_bytes(const char *from, const char *to, const struct stat *status)
-{
-	int in = open(from, O_RDONLY | O_CLOEXEC);
-	int out = in < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (status->st_mode & 0700) | 0600);
-	ssize_t sent = -1;
-
-	while (out >= 0 && (sent = sendfile(out, in, NULL, 1 << 30)) > 0)
-		continue;
-	if (out >= 0)
-		close(out);
-	if (in >= 0)
-		close(in);
-	return sent == 0;
-}
-
 /* Copies a file; makes a directory and returns true for it. */
 static bool
 copy_entry(struct mirror *mirror, const char *path)
 {
-	char *to = xasprintf("%s%s", mirror->root, path), *above = path_directory(to);
+	char *to = xasprintf("%s%s", mirror->root, path),
+	     *above = path_directory(to);
 	struct error ignored;
 	struct stat status;
-	bool found = stat(path, &status) == 0, is_directory = found && S_ISDIR(status.st_mode);
+	bool found = stat(path, &status) == 0,
+	     is_directory = found && S_ISDIR(status.st_mode);
 
 	if (is_directory) {
 		mirror->files++;
 		file_make_directory(to, 0700, &ignored);
 	} else if (found && S_ISREG(status.st_mode) && !file_exists(to)) {
-		bool fits = mirror->files++ < MIRROR_MOST_FILES && mirror->bytes + status.st_size <= MIRROR_MOST_BYTES;
+		bool fits = mirror->files++ < MIRROR_MOST_FILES &&
+		            mirror->bytes + status.st_size <= MIRROR_MOST_BYTES;
 
-		if (fits && file_make_directory(above, 0700, &ignored) == 0 && copy_bytes(path, to, &status))
+		if (fits && file_make_directory(above, 0700, &ignored) == 0 &&
+		    file_copy(path, to, status.st_mode))
 			mirror->bytes += status.st_size;
 		else
 			mirror->left_out++;
@@ -67,14 +53,19 @@ copy_tree(struct mirror *mirror, const char *top)
 	for (int depth = 0; depth < DEEPEST && level.count > 0; depth++) {
 		struct strlist below = { 0 };
 
-		for (size_t i = 0; i < level.count && mirror->files < MIRROR_MOST_FILES; i++) {
+		for (size_t i = 0;
+		     i < level.count && mirror->files < MIRROR_MOST_FILES;
+		     i++) {
 			struct strlist names = { 0 };
 
 			file_list(level.items[i], &names);
 			for (size_t j = 0; j < names.count; j++) {
-				char *path = xasprintf("%s/%s", level.items[i], names.items[j]);
+				char *path = xasprintf("%s/%s", level.items[i],
+				                       names.items[j]);
 
-				if (!text_equal(path, mirror->root) && !text_starts(mirror->root, path) && copy_entry(mirror, path))
+				if (!text_equal(path, mirror->root) &&
+				    !text_starts(mirror->root, path) &&
+				    copy_entry(mirror, path))
 					strlist_add(&below, path);
 				free(path);
 			}
@@ -99,7 +90,8 @@ join(const char *directory, const char *relative)
 		const char *slash = strrchr(buf_text(&path), '/');
 
 		if (strcmp(parts.items[i], "..") == 0)
-			buf_truncate(&path, slash ? (size_t)(slash - path.data) : 0);
+			buf_truncate(&path,
+			             slash ? (size_t)(slash - path.data) : 0);
 		else if (strcmp(parts.items[i], ".") != 0)
 			buf_printf(&path, "/%s", parts.items[i]);
 	}
@@ -117,8 +109,10 @@ copy_named(struct mirror *mirror, const char *directory, const char *script)
 		if (length == 0 || length > LONGEST_NAME || *p == '/')
 			continue;
 		char *name = xstrndup(p, length), *path = join(directory, name);
-		/* Of "../data/run%d.txt", the directory is all that is known. */
-		if (strchr("%{*", p[length]) != NULL && !text_ends(name, "/") && strchr(path, '/') != NULL)
+		/* Of "../data/run%d.txt", the directory is all that is known.
+		 */
+		if (strchr("%{*", p[length]) != NULL && !text_ends(name, "/") &&
+		    strchr(path, '/') != NULL)
 			*strrchr(path, '/') = '\0';
 		if (path[0] != '\0' && !text_starts(directory, path))
 			copy_tree(mirror, path);

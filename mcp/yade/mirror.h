@@ -24,6 +24,7 @@ struct mirror {
  * leads, and then as much of its directory as the limits allow. `directory` is
  * a real path. Returns the path of the copy, which the caller owns.
  */
-char *mirror_copy(struct mirror *mirror, const char *directory, const char *script);
+char *mirror_copy(struct mirror *mirror, const char *directory,
+                  const char *script);
 
 #endif

@@ -36,6 +36,7 @@ static const char usage[] =
 "  doctor          check the set-up, and say how to mend it\n"
 "  session         show, start, change or stop the YADE in use\n"
 "  start           open YADE's console with the bridge running\n"
+"  sweep           run a script over a table of parameters\n"
 "  install-bridge  put the bridge where YADE can import it\n";
 /* clang-format on */
 

@@ -241,10 +241,10 @@ session_act(struct live *live, const cJSON *args)
 		    "use needs a session; the action list gives their ids");
 	if (live->app->settings.bridge_url &&
 	    (starts || text_equal(action, "use")))
-		return reply_error("invalid_arguments",
-		                   "this server is tied to one bridge by "
-		                   "--bridge-url; remove that "
-		                   "option to start or change sessions");
+		return reply_error(
+		    "invalid_arguments",
+		    "this server is tied to one bridge by --bridge-url; remove "
+		    "that option to start or change sessions");
 	if (text_equal(action, "list"))
 		return act_list(live);
 	if (text_equal(action, "start"))

@@ -11,12 +11,14 @@
 #include "common/text.h"
 #include "mcp/yade/check/advice.h"
 #include "mcp/yade/history.h"
+#include "mcp/yade/sweep/sweep_view.h"
 
 #define ERROR_ROOM 1600
 #define RESULT_ROOM 5000
 #define LEAST_LOG_ROOM 2500
 /* One long line must not push all others off a page of several. */
 #define LINE_ROOM 2000
+#define SWEEP_LINES 3 /* its rows say the rest */
 
 static void
 set_note(cJSON *data, const cJSON *task)
@@ -25,7 +27,8 @@ set_note(cJSON *data, const cJSON *task)
 	double bodies = json_number(task, "bodies_at_start", 0);
 	struct buf note = { 0 };
 
-	if (text_equal(json_string(task, "status"), "pending"))
+	if (text_equal(json_string(task, "status"), "pending") &&
+	    !history_is_sweep(task))
 		buf_puts(&note, "Queued: tasks run one at a time, in order.");
 	if (bodies > 0) {
 		json_set_number(data, "bodies_at_start", bodies);
@@ -135,8 +138,13 @@ status_view(struct index *index, const struct found_task *found,
 	set_advice(data, index, found);
 	json_copy(data, task, "script_copy");
 	json_copy(data, task, "log_file");
-	tasks_read_log(found, request, &page);
-	set_output(data, &page, request, budget);
+	bool sweep = history_is_sweep(task) && found->history != NULL;
+	const struct log_request *lines =
+	    sweep ? &(struct log_request){ .limit = SWEEP_LINES } : request;
+	tasks_read_log(found, lines, &page);
+	set_output(data, &page, lines, budget);
+	if (sweep)
+		sweep_view(data, found, request, budget);
 	strlist_release(&page.lines);
 	return data;
 }

@@ -25,12 +25,12 @@
 
 struct watch {
 	char *directory; /* of the session */
-	char *fifo;
+
 	int requests, output;
 };
 
-char *
-supervisor_fifo(const char *session)
+static char *
+fifo_path(const char *session)
 {
 	char *name = xasprintf("supervisors/%s", session);
 	char *path = path_state(name);
@@ -39,32 +39,67 @@ supervisor_fifo(const char *session)
 	return path;
 }
 
-static int
-prepare(struct watch *watch, struct error *error)
+int
+supervisor_listen(const char *session, struct error *error)
 {
-	char *fifos = path_directory(watch->fifo);
+	char *path = fifo_path(session), *directory = path_directory(path);
+	int fd = -1;
+
+	unlink(path);
+	/* Open for writing too, or it would read as ended while it has no
+	 * writer. */
+	if (file_make_directory(directory, 0700, error) == 0 &&
+	    (mkfifo(path, 0600) != 0 ||
+	     (fd = open(path, O_RDWR | O_CLOEXEC)) < 0))
+		error_format(error, "file_error", "cannot make %s: %s", path,
+		             strerror(errno));
+	free(directory);
+	free(path);
+	return fd;
+}
+
+void
+supervisor_hang_up(const char *session)
+{
+	char *path = fifo_path(session);
+
+	unlink(path);
+	free(path);
+}
+
+bool
+supervisor_stop(const char *session)
+{
+	char *path = fifo_path(session);
+	int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	bool sent = fd >= 0 && write(fd, "", 1) == 1;
+
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	return sent;
+}
+
+static int
+prepare(struct watch *watch, const char *session, struct error *error)
+{
 	char *lock = xasprintf("%s/" SUPERVISOR_LOCK, watch->directory);
 	char *output = xasprintf("%s/" SUPERVISOR_OUTPUT, watch->directory);
 	int status = -1;
 
-	if (file_make_directory(watch->directory, 0700, error) != 0 ||
-	    file_make_directory(fifos, 0700, error) != 0 ||
-	    file_lock(lock, false, error) < 0)
-		goto out;
-	/* Open for writing too, or it would read as ended while it has no
-	 * writer. */
-	if (mkfifo(watch->fifo, 0600) != 0 ||
-	    (watch->requests = open(watch->fifo, O_RDWR | O_CLOEXEC)) < 0 ||
-	    (watch->output = open(
-	         output, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
-		error_format(error, "file_error", "cannot make %s and %s: %s",
-		             watch->fifo, output, strerror(errno));
-	else
-		status = 0;
-out:
+	if (file_make_directory(watch->directory, 0700, error) == 0 &&
+	    file_lock(lock, false, error) >= 0 &&
+	    (watch->requests = supervisor_listen(session, error)) >= 0) {
+		watch->output = open(
+		    output, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+		status =
+		    watch->output >= 0
+		        ? 0
+		        : error_set(error, "file_error", "cannot write %s: %s",
+		                    output, strerror(errno));
+	}
 	free(output);
 	free(lock);
-	free(fifos);
 	return status;
 }
 
@@ -109,7 +144,7 @@ supervise(const struct watch *watch, const char *history, char **argv)
 		               &error);
 		cJSON_Delete(ending);
 	}
-	unlink(watch->fifo);
+
 	free(directory);
 }
 
@@ -122,15 +157,16 @@ command_supervise(int argc, char **argv)
 		cli_misuse("supervise is for yade-mcp's own use");
 	struct watch watch = {
 		.directory = xasprintf("%s/sessions/%s", argv[1], argv[2]),
-		.fifo = supervisor_fifo(argv[2]),
+
 	};
-	int status = prepare(&watch, &error) == 0 ? process_detach(&error) : -1;
+	int status =
+	    prepare(&watch, argv[2], &error) == 0 ? process_detach(&error) : -1;
 
 	if (status == 0)
 		supervise(&watch, argv[1], argv + 3);
 	else
 		cli_warn("%s", error.message);
-	free(watch.fifo);
+	supervisor_hang_up(argv[2]);
 	free(watch.directory);
 	return status == 0 ? 0 : CLI_TROUBLE;
 }

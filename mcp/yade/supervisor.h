@@ -2,6 +2,10 @@
 #ifndef MCP_YADE_SUPERVISOR_H
 #define MCP_YADE_SUPERVISOR_H
 
+#include <stdbool.h>
+
+#include "common/error.h"
+
 /* In the session's directory. */
 #define SUPERVISOR_LOCK \
 	"supervisor" /* locked until SUPERVISOR_EXIT is written */
@@ -10,9 +14,12 @@
 #define SUPERVISOR_EXIT "exit.json"
 
 /*
- * A byte written here stops the session. It is not beside the others, because
- * some shared file systems have no FIFOs. The caller owns the result.
+ * A session is stopped through a FIFO. It is not beside its other files,
+ * because some shared file systems have none. Listening gives a descriptor
+ * that turns readable on a request; stopping is false if nobody listens.
  */
-char *supervisor_fifo(const char *session);
+int supervisor_listen(const char *session, struct error *error);
+void supervisor_hang_up(const char *session);
+bool supervisor_stop(const char *session);
 
 #endif

@@ -202,4 +202,6 @@ tasks_describe(cJSON *object, const cJSON *task, const char *status_key)
 	set_text(object, "script_path",
 	         script ? script : json_string(task, "entry_script"));
 	set_text(object, "description", json_string(task, "description"));
+	if (history_is_sweep(task))
+		json_copy(object, task, "task_type");
 }

@@ -36,11 +36,10 @@ static const struct mcp_param params[] = {
 const struct mcp_tool tool_browse_api = {
 	.name = "yade_browse_api",
 	.title = "Read the YADE API",
-	.description = "Read the documentation of a YADE symbol that you can "
-	               "name, with its "
-	               "members and subclasses, or list a category such as "
-	               "engine or material. "
-	               "To find a name, use yade_query_api. Offline.",
+	.description =
+	    "Read the documentation of a YADE symbol that you can name, with "
+	    "its members and subclasses, or list a category such as engine or "
+	    "material. To find a name, use yade_query_api. Offline.",
 	.read_only = true,
 	.idempotent = true,
 	.params = params,

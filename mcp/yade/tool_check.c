@@ -80,12 +80,11 @@ static const struct mcp_param params[] = {
 const struct mcp_tool tool_check = {
 	.name = "yade_check",
 	.title = "Check a YADE script",
-	.description = "Find mistakes that YADE passes over or crashes on: "
-	               "wrong names, missing functors, a bad "
-	               "timestep. Use it before a long run. It runs the script "
-	               "up to its first step, in a "
-	               "throw-away YADE on a copy of its directory; files at "
-	               "absolute paths are not protected.",
+	.description =
+	    "Find mistakes that YADE passes over or crashes on: wrong names, "
+	    "missing functors, a bad timestep. Use it before a long run. It "
+	    "runs the script up to its first step, in a throw-away YADE on a "
+	    "copy of its directory; files at absolute paths are not protected.",
 	.destructive = true,
 	.params = params,
 	.run = run,

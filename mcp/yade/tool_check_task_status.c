@@ -23,6 +23,9 @@ notify(struct mcp_call *call, const cJSON *task)
 	double left = json_number(progress, "seconds_left", -1);
 	struct buf message = { 0 };
 
+	if (history_is_sweep(task))
+		mcp_call_progress(call, json_number(progress, "rows_done", 0),
+		                  json_number(progress, "rows", 0), NULL);
 	if (iteration < 0)
 		return;
 	buf_printf(&message, "iteration %.0f, simulated time %g s", iteration,
@@ -96,7 +99,8 @@ static const struct mcp_param params[] = {
 	{ .name = "skip_newest",
 	  .type = MCP_INTEGER,
 	  .fallback = "0",
-	  .help = "Log lines to skip from the end." },
+	  .help = "Log lines to skip from the end; for a sweep, rows from the "
+	          "first." },
 	{ .name = "limit",
 	  .type = MCP_INTEGER,
 	  .fallback = "64",
@@ -107,7 +111,8 @@ static const struct mcp_param params[] = {
 	  .type = MCP_STRING,
 	  .verbatim = true,
 	  .max = 4096,
-	  .help = "Only lines that hold this text; case matters." },
+	  .help = "Only lines that hold this text; for a sweep, rows of this "
+	          "status." },
 	{ .name = "wait_seconds",
 	  .type = MCP_NUMBER,
 	  .fallback = "1",
@@ -120,10 +125,8 @@ const struct mcp_tool tool_check_task_status = {
 	.name = "yade_check_task_status",
 	.title = "Check a task",
 	.description = "The status, progress, result or error of a task, and "
-	               "the end of its log. "
-	               "To wait for a task, call it with wait_seconds=20. "
-	               "Works when YADE is busy "
-	               "or has gone.",
+	               "the end of its log. To wait for a task, call it with "
+	               "wait_seconds=20. Works when YADE is busy or has gone.",
 	.read_only = true,
 	.params = params,
 	.run = run,

@@ -84,8 +84,8 @@ stuck(void)
 {
 	static const char reason[] =
 	    "YADE is in a long C++ call and cannot answer. If this snippet "
-	    "made that "
-	    "call, it stops when the call returns; if not, it will never run.";
+	    "made that call, it stops when the call returns; if not, it will "
+	    "never run.";
 	cJSON *reply = reply_error("timeout", reason);
 	cJSON *details = reply_details(reply);
 
@@ -168,13 +168,12 @@ static const struct mcp_param params[] = {
 const struct mcp_tool tool_execute_code = {
 	.name = "yade_execute_code",
 	.title = "Run Python in YADE",
-	.description = "Run a short Python snippet in the live YADE; returns "
-	               "what it printed and "
-	               "the value of its last expression. Variables persist, "
-	               "shared with tasks and "
-	               "the user's console. Safe while a task runs: it goes "
-	               "between two iterations. "
-	               "For anything over a few seconds use yade_execute_task.",
+	.description =
+	    "Run a short Python snippet in the live YADE; returns what it "
+	    "printed and the value of its last expression. Variables persist, "
+	    "shared with tasks and the user's console. Safe while a task runs: "
+	    "it goes between two iterations. For anything over a few seconds "
+	    "use yade_execute_task.",
 	.destructive = true,
 	.open_world = true,
 	.ordered = true,

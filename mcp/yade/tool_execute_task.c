@@ -9,8 +9,6 @@
 #include "mcp/yade/live.h"
 #include "mcp/yade/tools.h"
 
-
-
 /* The bridge may be on another system than ours. */
 static bool
 is_absolute(const char *path)
@@ -102,13 +100,11 @@ static const struct mcp_param params[] = {
 const struct mcp_tool tool_execute_task = {
 	.name = "yade_execute_task",
 	.title = "Run a YADE script",
-	.description = "Queue a script in the live YADE and return its task_id "
-	               "at once; follow it "
-	               "with yade_check_task_status. Tasks run in order on the "
-	               "same scene, so begin "
-	               "a new simulation with O.reset(). A task ends when its "
-	               "run has stopped, and "
-	               "reports its variable `result`.",
+	.description =
+	    "Queue a script in the live YADE and return its task_id at once; "
+	    "follow it with yade_check_task_status. Tasks run in order on the "
+	    "same scene, so begin a new simulation with O.reset(). A task ends "
+	    "when its run has stopped, and reports its variable `result`.",
 	.destructive = true,
 	.open_world = true,
 	.ordered = true,

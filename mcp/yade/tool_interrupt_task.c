@@ -4,6 +4,7 @@
 #include "mcp/yade/attach.h"
 #include "mcp/yade/discovery.h"
 #include "mcp/yade/history.h"
+#include "mcp/yade/supervisor.h"
 #include "mcp/yade/tasks.h"
 #include "mcp/yade/tools.h"
 
@@ -88,11 +89,21 @@ run(struct mcp_call *call, const cJSON *args)
 	cJSON *reply;
 
 	live_begin(&live, call, ATTACH_EXISTING);
-	if (live.bridge == NULL || attach_is_local(live.bridge))
-		tasks_find_stored(&live, id, &found, &ignored);
+	tasks_find_stored(&live, id, &found, &ignored);
+	/* Of its own tasks, a bridge elsewhere knows better than the disk. */
+	if (live.bridge && !attach_is_local(live.bridge) &&
+	    !history_is_sweep(found.task))
+		found_task_release(&found);
 	const char *status = json_string(found.task, "status");
 	if (status != NULL && history_is_terminal(status)) {
 		reply = already_ended(id, status);
+	} else if (history_is_sweep(found.task)) {
+		reply = supervisor_stop(id)
+		            ? accepted(id, NULL)
+		            : reply_error(
+		                  "interrupt_failed",
+		                  "That sweep's runner is on another machine, "
+		                  "or another user's; interrupt it there.");
 	} else {
 		turn_to_owner(&live, json_string(found.task, "session"));
 		reply = ask_bridge(&live, id);
@@ -114,8 +125,7 @@ const struct mcp_tool tool_interrupt_task = {
 	.name = "yade_interrupt_task",
 	.title = "Interrupt a task",
 	.description = "Stop a running task between two iterations, or cancel "
-	               "a queued one. "
-	               "The scene and the variables are kept.",
+	               "a queued one. The scene and the variables are kept.",
 	.destructive = true,
 	.idempotent = true,
 	.params = params,

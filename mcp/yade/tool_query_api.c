@@ -59,11 +59,9 @@ const struct mcp_tool tool_query_api = {
 	.name = "yade_query_api",
 	.title = "Search the YADE API",
 	.description = "Find YADE classes, attributes, methods and functions. "
-	               "Use it before "
-	               "writing any name that you are not sure of. Each hit "
-	               "has its signature, "
-	               "or type and default, and a browse_path for the full "
-	               "text. Offline.",
+	               "Use it before writing any name that you are not sure "
+	               "of. Each hit has its signature, or type and default, "
+	               "and a browse_path for the full text. Offline.",
 	.read_only = true,
 	.idempotent = true,
 	.params = params,

@@ -38,11 +38,9 @@ const struct mcp_tool tool_session = {
 	.name = "yade_session",
 	.title = "YADE sessions",
 	.description = "Summarise the live YADE and its scene (bodies, "
-	               "materials, engines, dt, "
-	               "contacts), or manage sessions. One starts by itself "
-	               "when needed. Use "
-	               "restart if it is stuck. A YADE that the user started "
-	               "is never ended.",
+	               "materials, engines, dt, contacts), or manage sessions. "
+	               "One starts by itself when needed. Use restart if it is "
+	               "stuck. A YADE that the user started is never ended.",
 	.destructive = true,
 	.params = params,
 	.run = run,

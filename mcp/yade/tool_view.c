@@ -94,8 +94,8 @@ run(struct mcp_call *call, const cJSON *args)
 	if (file != named)
 		return reply_error(
 		    "invalid_field",
-		    "To show an image, give both what: \"file\" "
-		    "and path. To name a new one, give save_as.");
+		    "To show an image, give both what: \"file\" and path. To "
+		    "name a new one, give save_as.");
 	live_begin(&live, call, ATTACH_EXISTING);
 	return live_end(&live, file ? show_file(&live, args, path)
 	                            : ask_bridge(&live, args));
@@ -137,9 +137,9 @@ static const struct mcp_param params[] = {
 const struct mcp_tool tool_view = {
 	.name = "yade_view",
 	.title = "Look at the simulation",
-	.description = "Return a picture of the live scene, of its recorded "
-	               "curves, or an image file. Needs no display; safe "
-	               "while a task runs.",
+	.description =
+	    "Return a picture of the live scene, of its recorded curves, or an "
+	    "image file. Needs no display; safe while a task runs.",
 	.ordered = true,
 	.params = params,
 	.run = run,

@@ -15,6 +15,7 @@ extern const struct mcp_tool tool_list_tasks;
 extern const struct mcp_tool tool_interrupt_task;
 extern const struct mcp_tool tool_session;
 extern const struct mcp_tool tool_check;
+extern const struct mcp_tool tool_sweep;
 extern const struct mcp_tool tool_view;
 
 #endif

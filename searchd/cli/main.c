@@ -82,10 +82,9 @@ read_option(int option, struct request *request)
 		break;
 	case 'k':
 		if ((request->query.kind = view_kind(optarg)) == YADEAPI_ANY)
-			cli_misuse(
-			    "--kind takes class, attribute, method, function, "
-			    "module or constant, not \"%s\"",
-			    optarg);
+			cli_misuse("--kind takes class, attribute, method, "
+			           "function, module or constant, not \"%s\"",
+			           optarg);
 		break;
 	case 's':
 		if (view_scope(optarg) < 0)
@@ -141,7 +140,8 @@ read_request(int argc, char **argv, struct request *request)
 	if (request->mode == 'm' && request->query.text[0] == '\0')
 		cli_misuse("--man needs a symbol, such as FrictMat");
 	if (request->mode == 'M' && request->query.text[0] != '\0')
-		cli_misuse("--man-pages writes all the pages; --man prints one");
+		cli_misuse(
+		    "--man-pages writes all the pages; --man prints one");
 	if (request->json && request->mode != 0 && strchr("mMc", request->mode))
 		cli_misuse("manual pages and completions have no --json form");
 }

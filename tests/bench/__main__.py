@@ -5,13 +5,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import live, pictures, search
+from bench import live, pictures, search, sweeps
 
 MEASURES = [
     search.query_time,
     live.round_trip,
     live.overhead,
     live.log_tail,
+    sweeps.against_batch,
+    sweeps.large_status,
     live.scene_facts,
     pictures.scene_time,
 ]

@@ -13,8 +13,8 @@
 #define SILENCER "yade-check:"
 
 void
-check_report(struct check *check, enum severity severity, int line, const char *fix,
-             const char *format, ...)
+check_report(struct check *check, enum severity severity, int line,
+             const char *fix, const char *format, ...)
 {
 	cJSON *finding = json_object();
 	const cJSON *earlier;
@@ -24,7 +24,8 @@ check_report(struct check *check, enum severity severity, int line, const char *
 	va_start(args, format);
 	char *message = xvasprintf(format, args);
 	va_end(args);
-	json_set_string(finding, "severity", severity == SEVERITY_ERROR ? "error" : "warning");
+	json_set_string(finding, "severity",
+	                severity == SEVERITY_ERROR ? "error" : "warning");
 	json_set_string(finding, "rule", check->rule);
 	if (line > 0)
 		json_set_number(finding, "line", line);
@@ -34,7 +35,8 @@ check_report(struct check *check, enum severity severity, int line, const char *
 	clip_member(finding, "fix", TEXT_ROOM);
 	free(message);
 	cJSON_ArrayForEach(earlier, check->findings) {
-		if (++count == MOST_FINDINGS || cJSON_Compare(earlier, finding, true)) {
+		if (++count == MOST_FINDINGS ||
+		    cJSON_Compare(earlier, finding, true)) {
 			cJSON_Delete(finding);
 			return;
 		}
@@ -56,17 +58,23 @@ check_line(const struct check *check, const char *code)
 	size_t length = strlen(code);
 	int number = 1;
 
-	for (const char *line = check->script; *line != '\0'; line = next_line(line), number++) {
+	for (const char *line = check->script; *line != '\0';
+	     line = next_line(line), number++) {
 		const char *end = line + strcspn(line, "#\r\n");
 
-		for (const char *p = line; (p = memmem(p, (size_t)(end - p), code, length)) != NULL; p++)
-			if ((p == line || !is_ident(p[-1])) && !(is_ident(p[length]) && is_ident(code[length - 1])))
+		for (const char *p = line;
+		     (p = memmem(p, (size_t)(end - p), code, length)) != NULL;
+		     p++)
+			if ((p == line || !is_ident(p[-1])) &&
+			    !(is_ident(p[length]) &&
+			      is_ident(code[length - 1])))
 				return number;
 	}
 	return 0;
 }
 
-/* "# yade-check: ignore" for every rule, or "# yade-check: ignore RULE, RULE". */
+/* "# yade-check: ignore" for every rule, or "# yade-check: ignore RULE, RULE".
+ */
 static bool
 silences(const char *line, const char *rule)
 {
@@ -83,15 +91,18 @@ silences(const char *line, const char *rule)
 	return silent;
 }
 
-/* A finding with no line is silenced by a comment anywhere that names its rule. */
+/* A finding with no line is silenced by a comment anywhere that names its rule.
+ */
 static bool
 is_silenced(const char *script, const cJSON *finding)
 {
 	const char *rule = json_string(finding, "rule");
 	int wanted = (int)json_number(finding, "line", 0), number = 1;
 
-	for (const char *line = script; *line != '\0'; line = next_line(line), number++)
-		if ((number == wanted || wanted == 0) && silences(line, rule) && (wanted > 0 || !silences(line, "-")))
+	for (const char *line = script; *line != '\0';
+	     line = next_line(line), number++)
+		if ((number == wanted || wanted == 0) && silences(line, rule) &&
+		    (wanted > 0 || !silences(line, "-")))
 			return true;
 	return false;
 }
@@ -107,7 +118,8 @@ findings_finish(struct check *check)
 		int place = 0;
 
 		cJSON_ArrayForEach(other, sorted)
-			place += json_number(other, "line", 1e9) <= json_number(finding, "line", 1e9);
+			place += json_number(other, "line", 1e9) <=
+			         json_number(finding, "line", 1e9);
 		if (is_silenced(check->script, finding))
 			cJSON_Delete(finding);
 		else
@@ -136,14 +148,17 @@ findings_fit(cJSON *findings, size_t room)
 	int dropped = 0;
 
 	for (size_t i = 0; i < COUNT(severities); i++) {
-		for (cJSON *finding = findings->child, *next; finding != NULL; finding = next) {
+		for (cJSON *finding = findings->child, *next; finding != NULL;
+		     finding = next) {
 			bool first = used == 0;
 
 			next = finding->next;
-			if (!text_equal(json_string(finding, "severity"), severities[i]) ||
+			if (!text_equal(json_string(finding, "severity"),
+			                severities[i]) ||
 			    (used += json_size(finding) + 1) <= room || first)
 				continue;
-			cJSON_Delete(cJSON_DetachItemViaPointer(findings, finding));
+			cJSON_Delete(
+			    cJSON_DetachItemViaPointer(findings, finding));
 			dropped++;
 		}
 	}

@@ -21,31 +21,39 @@
 #define GRACE_SECONDS 0.5
 
 static cJSON *
-await_report(const struct script_check *request, pid_t pid, const char *scratch, const char *log)
+await_report(const struct script_check *request, pid_t pid, const char *scratch,
+             const char *log)
 {
 	int status;
-	enum process_wait outcome = process_wait(pid, clock_now() + request->seconds, request->cancel_fd, &status);
+	enum process_wait outcome = process_wait(
+	    pid, clock_now() + request->seconds, request->cancel_fd, &status);
 
 	if (outcome != PROCESS_ENDED) {
 		kill(pid, SIGTERM);
-		if (process_wait(pid, clock_now() + GRACE_SECONDS, -1, &status) != PROCESS_ENDED)
+		if (process_wait(pid, clock_now() + GRACE_SECONDS, -1,
+		                 &status) != PROCESS_ENDED)
 			status = process_kill(pid);
 	}
-	/* What the script started. The id is not reused while any of that lives. */
+	/* What the script started. The id is not reused while any of that
+	 * lives. */
 	kill(-pid, SIGKILL);
 	cJSON *report = jsonfile_read(scratch, "report.json");
 	if (report == NULL) {
 		report = json_object();
-		json_set(report, "ending", ending_complete(ending_from_status(status), scratch, log));
+		json_set(
+		    report, "ending",
+		    ending_complete(ending_from_status(status), scratch, log));
 		json_set_bool(report, "timed_out", outcome != PROCESS_ENDED);
 	}
 	return report;
 }
 
 static cJSON *
-run_copy(const struct script_check *request, const char *scratch, const char *copy, struct error *error)
+run_copy(const struct script_check *request, const char *scratch,
+         const char *copy, struct error *error)
 {
-	char *log = xasprintf("%s/output", scratch), *directory = path_directory(copy);
+	char *log = xasprintf("%s/output", scratch),
+	     *directory = path_directory(copy);
 	char *temporary = xasprintf("TMPDIR=%s", scratch);
 	int output = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 	struct strlist command = { 0 };
@@ -60,7 +68,8 @@ run_copy(const struct script_check *request, const char *scratch, const char *co
 		struct spawn spawn = {
 			.argv = (const char *const *)command.items,
 			.directory = directory,
-			.environment = (const char *[]){ temporary, "YADE_BATCH", NULL },
+			.environment =
+			    (const char *[]){ temporary, "YADE_BATCH", NULL },
 			.output = output,
 			.errors = output,
 		};
@@ -78,16 +87,18 @@ run_copy(const struct script_check *request, const char *scratch, const char *co
 }
 
 static cJSON *
-copy_and_run(const struct script_check *request, const char *text, const char *scratch,
-             const char *directory, struct error *error)
+copy_and_run(const struct script_check *request, const char *text,
+             const char *scratch, const char *directory, struct error *error)
 {
-	char *root = xasprintf("%s/copy", scratch), *absolute = path_absolute(request->path);
+	char *root = xasprintf("%s/copy", scratch),
+	     *absolute = path_absolute(request->path);
 	struct mirror mirror = { .root = root };
 	char *place = mirror_copy(&mirror, directory, text);
 	char *copy = xasprintf("%s%s", place, strrchr(absolute, '/'));
 	cJSON *report = NULL;
 
-	if (file_make_directory(place, 0700, error) == 0 && file_write(copy, text, strlen(text), 0600, error) == 0)
+	if (file_make_directory(place, 0700, error) == 0 &&
+	    file_write(copy, text, strlen(text), 0600, error) == 0)
 		report = run_copy(request, scratch, copy, error);
 	if (report != NULL) {
 		json_set_number(report, "left_out", (double)mirror.left_out);
@@ -101,15 +112,22 @@ copy_and_run(const struct script_check *request, const char *text, const char *s
 }
 
 cJSON *
-rehearsal_run(const struct script_check *request, const char *text, struct error *error)
+rehearsal_run(const struct script_check *request, const char *text,
+              struct error *error)
 {
 	const char *temporary = getenv("TMPDIR");
-	char *scratch = xasprintf("%s/yade-check-XXXXXX", temporary && temporary[0] == '/' ? temporary : "/tmp");
-	char *named = path_directory(request->path), *directory = realpath(named, NULL);
+	char *scratch =
+	    xasprintf("%s/yade-check-XXXXXX",
+	              temporary && temporary[0] == '/' ? temporary : "/tmp");
+	char *named = path_directory(request->path),
+	     *directory = realpath(named, NULL);
 	cJSON *report = NULL;
 
 	if (directory == NULL || mkdtemp(scratch) == NULL) {
-		error_format(error, "file_error", "cannot make a scratch copy of %s: %s; set TMPDIR, or check without building the scene", named, strerror(errno));
+		error_format(error, "file_error",
+		             "cannot make a scratch copy of %s: %s; set "
+		             "TMPDIR, or check without building the scene",
+		             named, strerror(errno));
 	} else {
 		report = copy_and_run(request, text, scratch, directory, error);
 		file_remove_tree(scratch);

@@ -8,6 +8,7 @@
  * What dry_run.py reported: `scene`, `error` or neither. If YADE never got to
  * report, `ending` as in ending.h, and `timed_out`. Null if it could not start.
  */
-cJSON *rehearsal_run(const struct script_check *request, const char *text, struct error *error);
+cJSON *rehearsal_run(const struct script_check *request, const char *text,
+                     struct error *error);
 
 #endif

@@ -10,7 +10,10 @@
 #include "searchd/yadeapi.h"
 
 /* An error is certain to be wrong. Whatever may be meant is a warning. */
-enum severity { SEVERITY_WARNING, SEVERITY_ERROR };
+enum severity {
+	SEVERITY_WARNING,
+	SEVERITY_ERROR
+};
 
 struct check {
 	struct yadeapi *api; /* this thread's alone while the rules run */

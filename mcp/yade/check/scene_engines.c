@@ -105,8 +105,8 @@ scene_no_integrator(struct check *check, const struct scene *scene)
 		check_report(
 		    check, SEVERITY_WARNING, scene_line(check, NULL),
 		    "Set O.engines to a ForceResetter, a collider, an "
-		    "InteractionLoop and a "
-		    "NewtonIntegrator; O.reset() removes the default ones.",
+		    "InteractionLoop and a NewtonIntegrator; O.reset() removes "
+		    "the default ones.",
 		    "There are no engines: nothing happens in a step.");
 	else
 		check_report(
@@ -222,8 +222,8 @@ scene_triaxial_walls(struct check *check, const struct scene *scene)
 		check_report(
 		    check, SEVERITY_ERROR, scene_line(check, engine),
 		    "Append aabbWalls([low, high]) before any other body, or "
-		    "set wall_bottom_id and the "
-		    "five other ids to those of the walls.",
+		    "set wall_bottom_id and the five other ids to those of the "
+		    "walls.",
 		    "%s has no walls: its %s is %.0f, and %s%s.",
 		    scene_class(engine), attribute, json_number(wall, "id", 0),
 		    shape ? "that body is a " : "there is no such body",

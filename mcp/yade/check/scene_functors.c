@@ -176,8 +176,8 @@ scene_missing_bo1(struct check *check, const struct scene *scene)
 		check_report(check, passing_through(scene),
 		             scene_line(check, collider), fix,
 		             "Body %d is a %s, but the collider has no Bo1 "
-		             "functor for that shape: "
-		             "it gets no contacts, and bodies pass through it.",
+		             "functor for that shape: it gets no contacts, and "
+		             "bodies pass through it.",
 		             g->first, g->shape->name);
 		free(fix);
 	}
@@ -203,11 +203,11 @@ scene_missing_ig2(struct check *check, const struct scene *scene)
 		if (ig2 == NULL && !idle)
 			continue;
 
-		char *fix = ig2 ? addition(check, ig2, "first list", loop)
-		                : xasprintf("YADE has none for this pair: make "
-		                            "both of one shape, or "
-		                            "give them masks with no bit in "
-		                            "common if that is meant.");
+		char *fix =
+		    ig2 ? addition(check, ig2, "first list", loop)
+		        : xasprintf("YADE has none for this pair: make both of "
+		                    "one shape, or give them masks with no bit "
+		                    "in common if that is meant.");
 		check_report(check,
 		             ig2 && idle ? passing_through(scene)
 		                         : SEVERITY_WARNING,
@@ -241,10 +241,11 @@ scene_missing_ip2(struct check *check, const struct scene *scene)
 			continue;
 		const struct dispatch_class *ip2 =
 		    suggest(scene, DISPATCH_IP2, a, b);
-		char *fix = ip2 ? addition(check, ip2, "second list", loop)
-		                : xasprintf("YADE has none for this pair: give "
-		                            "the bodies materials "
-		                            "that one Ip2 functor takes.");
+		char *fix =
+		    ip2 ? addition(check, ip2, "second list", loop)
+		        : xasprintf(
+		              "YADE has none for this pair: give the bodies "
+		              "materials that one Ip2 functor takes.");
 		check_report(check, SEVERITY_ERROR, scene_line(check, loop),
 		             fix,
 		             "No Ip2 functor handles the materials %s + %s: "

@@ -95,17 +95,16 @@ scene_timestep_large(struct check *check, const struct scene *scene)
 	    limit.seconds == 0 || dt <= limit.doubtful * limit.seconds)
 		return;
 	char *fix = xasprintf("Write O.dt = %s once the bodies exist, or add a "
-	                      "GlobalStiffnessTimeStepper() "
-	                      "to O.engines.",
+	                      "GlobalStiffnessTimeStepper() to O.engines.",
 	                      limit.advice);
-	check_report(check,
-	             dt > limit.certain * limit.seconds ? SEVERITY_ERROR
-	                                                : SEVERITY_WARNING,
-	             check_line(check, "O.dt"), fix,
-	             "The timestep O.dt = %.3g s is %.3g times the critical "
-	             "one, %s = %.3g s: contacts gain "
-	             "energy, and bodies fly off.",
-	             dt, dt / limit.seconds, limit.name, limit.seconds);
+	check_report(
+	    check,
+	    dt > limit.certain * limit.seconds ? SEVERITY_ERROR
+	                                       : SEVERITY_WARNING,
+	    check_line(check, "O.dt"), fix,
+	    "The timestep O.dt = %.3g s is %.3g times the critical one, %s = "
+	    "%.3g s: contacts gain energy, and bodies fly off.",
+	    dt, dt / limit.seconds, limit.name, limit.seconds);
 	free(fix);
 }
 
@@ -129,8 +128,7 @@ scene_timestep_unset(struct check *check, const struct scene *scene)
 	              limit.advice ? limit.advice : "0.5*PWaveTimeStep()");
 	check_report(check, SEVERITY_WARNING, scene_line(check, NULL), fix,
 	             "The timestep O.dt is still the default, 1e-08 s, and no "
-	             "time stepper is active: nothing "
-	             "will seem to move.");
+	             "time stepper is active: nothing will seem to move.");
 	free(fix);
 }
 
@@ -234,16 +232,15 @@ report_width(struct check *check, const struct scene *scene,
 	if (!g->bounded || !(side > 0) ||
 	    !(spans || (partner <= width && width + partner > side)))
 		return false;
-	char *fix = xasprintf("Make the cell well over %g wide along %c, or "
-	                      "the body smaller. For a floor "
-	                      "that spans the cell, give the collider "
-	                      "allowBiggerThanPeriod=True.",
-	                      2 * width, "xyz"[axis]);
+	char *fix =
+	    xasprintf("Make the cell well over %g wide along %c, or the body "
+	              "smaller. For a floor that spans the cell, give the "
+	              "collider allowBiggerThanPeriod=True.",
+	              2 * width, "xyz"[axis]);
 	check_report(check, spans ? SEVERITY_ERROR : SEVERITY_WARNING,
 	             cell_line(check), fix,
 	             "Body %.0f is %g wide along %c, and the periodic cell "
-	             "only %g: its contacts are missed, "
-	             "or YADE aborts.",
+	             "only %g: its contacts are missed, or YADE aborts.",
 	             json_number(widest(g, axis), "id", 0), width, "xyz"[axis],
 	             side);
 	free(fix);
@@ -285,11 +282,10 @@ scene_mass(struct check *check, const struct scene *scene)
 		check_report(
 		    check, SEVERITY_ERROR, line,
 		    "Give its material a density above 0 before the body is "
-		    "made, set state.mass and "
-		    "state.inertia, or fix the body with dynamic=False.",
+		    "made, set state.mass and state.inertia, or fix the body "
+		    "with dynamic=False.",
 		    "Body %.0f, a %s, is dynamic but its mass is %s: forces "
-		    "cannot move it properly, and "
-		    "its position can become NaN.",
+		    "cannot move it properly, and its position can become NaN.",
 		    json_number(body, "id", 0), g->shape->name, mass);
 	}
 }

@@ -1,7 +1,6 @@
 /* Checking a script. */
 #include "mcp/yade/check/script.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +12,7 @@
 #include "mcp/yade/check/findings.h"
 #include "mcp/yade/check/rehearsal.h"
 #include "mcp/yade/ending.h"
-#include "mcp/yade/history.h"
+#include "mcp/yade/history_write.h"
 #include "mcp/yade/inside.h"
 
 #define READ_SECONDS 40
@@ -142,20 +141,6 @@ judge(struct check *check, const cJSON *source, const cJSON *report,
 	return reply;
 }
 
-static int
-read_script(const char *path, struct buf *text, struct error *error)
-{
-	if (file_read(path, SCRIPT_LIMIT, text, error) == 0)
-		return 0;
-	if (errno == EFBIG)
-		return error_set(error, "script_read_error",
-		                 "%s is over the limit of %d MiB for a script",
-		                 path, SCRIPT_LIMIT >> 20);
-	return error_set(
-	    error, errno == ENOENT ? "script_not_found" : "script_read_error",
-	    "%s; give the path of a Python script", error->message);
-}
-
 cJSON *
 script_check(struct index *index, const struct script_check *request)
 {
@@ -164,7 +149,7 @@ script_check(struct index *index, const struct script_check *request)
 	struct check check;
 	struct error error;
 
-	if (read_script(request->path, &text, &error) != 0 ||
+	if (history_read_script(request->path, &text, &error) != 0 ||
 	    (source = read_source(request, &error)) == NULL)
 		goto out;
 	if (request->build_scene && json_get(source, "syntax_error") == NULL &&

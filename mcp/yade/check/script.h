@@ -5,8 +5,6 @@
 #include "common/json.h"
 #include "mcp/yade/index.h"
 
-
-
 struct script_check {
 	const char *path;
 	const char *yade; /* a launcher; null for the usual one */
@@ -15,7 +13,8 @@ struct script_check {
 	int cancel_fd;
 };
 
-/* An envelope, whose data has `findings`, `scene_checked` and maybe a `note`. */
+/* An envelope, whose data has `findings`, `scene_checked` and maybe a `note`.
+ */
 cJSON *script_check(struct index *index, const struct script_check *request);
 
 /* The envelope for some findings, which it takes over. */

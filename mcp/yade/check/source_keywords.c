@@ -18,8 +18,8 @@ static const struct {
 	{ "utils.facetBox", "geom.facetBox" },
 	{ "geom.facetBunker", "geom.facetCone" },
 	{ "pack.SpherePack.toSimulation pack.regularOrtho pack.regularHexa "
-	  "pack.filterSpherePack pack.hexaNet ymport.textExt "
-	  "ymport.textClumps ymport.gengeo ymport.gengeoFile",
+	  "pack.filterSpherePack pack.hexaNet ymport.textExt ymport.textClumps "
+	  "ymport.gengeo ymport.gengeoFile",
 	  "utils.sphere" },
 	{ "geom.facetBox geom.facetParallelepiped geom.facetSphere "
 	  "geom.facetCylinder geom.facetCone geom.facetPolygon geom.facetHelix "

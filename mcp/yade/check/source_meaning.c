@@ -23,8 +23,7 @@ static const struct {
 	  "geom.facetCylinder ymport.text ymport.textExt ymport.stl",
 	  "list[Body]" },
 	{ "Body.intrs InteractionContainer.withBody "
-	  "InteractionContainer.withBodyAll "
-	  "InteractionContainer.all",
+	  "InteractionContainer.withBodyAll InteractionContainer.all",
 	  "list[Interaction]" },
 	{ "utils.typedEngine", "Engine" },
 };

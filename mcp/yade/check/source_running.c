@@ -14,17 +14,15 @@ static const char results[] =
     "Omega.iter Omega.time Omega.energy Omega.interactions Omega.save "
     "Body.state Body.intrs ForceContainer.f ForceContainer.t ForceContainer.m "
     "Cell.hSize Cell.size Cell.trsf Cell.volume plot.data plot.saveDataTxt "
-    "plot.saveGnuplot "
-    "utils.unbalancedForce utils.kineticEnergy utils.getStress utils.porosity "
-    "utils.voxelPorosity utils.avgNumInteractions utils.aabbExtrema "
-    "utils.aabbDim "
+    "plot.saveGnuplot utils.unbalancedForce utils.kineticEnergy "
+    "utils.getStress utils.porosity utils.voxelPorosity "
+    "utils.avgNumInteractions utils.aabbExtrema utils.aabbDim "
     "utils.fabricTensor utils.sumForces utils.sumTorques "
-    "utils.bodyStressTensors "
-    "utils.normalShearStressTensors export.text export.textExt "
-    "export.VTKExporter.exportSpheres export.VTKExporter.exportInteractions "
-    "pack.SpherePack.fromSimulation TriaxialStressController.stress "
-    "TriaxialStressController.strain TriaxialStressController.porosity "
-    "TriaxialStressController.meanStress";
+    "utils.bodyStressTensors utils.normalShearStressTensors export.text "
+    "export.textExt export.VTKExporter.exportSpheres "
+    "export.VTKExporter.exportInteractions pack.SpherePack.fromSimulation "
+    "TriaxialStressController.stress TriaxialStressController.strain "
+    "TriaxialStressController.porosity TriaxialStressController.meanStress";
 
 /* After any of these, the script has let time pass or is minding the run. */
 static const char waits[] = "wait waitIfBatch pause running sleep input "

@@ -39,8 +39,8 @@ static const char *const optional_parts[] = {
 
 /* Calls after which there may be names that the source does not show. */
 static const char name_makers[] =
-    "exec execfile globals locals vars __import__ readParamsFromTable "
-    "loadVars saveVars load stringToScene";
+    "exec execfile globals locals vars __import__ readParamsFromTable loadVars "
+    "saveVars load stringToScene";
 
 /* Potential blocks and potential particles are a letter apart. */
 bool

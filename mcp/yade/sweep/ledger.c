@@ -1,0 +1,187 @@
+/* The files of a sweep. */
+#include "mcp/yade/sweep/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/file.h"
+#include "common/jsonfile.h"
+#include "common/text.h"
+
+const char *
+row_state_name(char state)
+{
+	static const char *const names[] = { "pending",     "running",
+		                             "completed",   "failed",
+		                             "interrupted", "canceled" };
+	const char *place = state ? strchr(ROW_STATES, state) : NULL;
+
+	return names[place ? strlen(ROW_STATES) - strlen(place) : 0];
+}
+
+char
+row_state_of(const cJSON *record)
+{
+	for (const char *state = ROW_STATES; *state != '\0'; state++)
+		if (text_equal(json_string(record, "status"),
+		               row_state_name(*state)))
+			return *state;
+	return ROW_PENDING;
+}
+
+static int
+write_file(const char *directory, const char *name, const struct buf *bytes,
+           struct error *error)
+{
+	char *path = xasprintf("%s/%s", directory, name);
+	int status =
+	    file_write(path, buf_text(bytes), bytes->length, 0600, error);
+
+	free(path);
+	return status;
+}
+
+static int
+read_file(const char *directory, const char *name, struct buf *bytes,
+          struct error *error)
+{
+	char *path = xasprintf("%s/%s", directory, name);
+	int status = file_read(path, JSONFILE_LIMIT, bytes, error);
+
+	free(path);
+	return status;
+}
+
+int
+ledger_create(const char *directory, const cJSON *rows, struct error *error)
+{
+	struct buf lines = { 0 };
+	const cJSON *row;
+
+	cJSON_ArrayForEach(row, rows) {
+		char *line = json_print(row);
+
+		buf_printf(&lines, "%s\n", line);
+		free(line);
+	}
+	int status = write_file(directory, "rows.jsonl", &lines, error);
+	buf_release(&lines);
+	return status;
+}
+
+int
+ledger_open(struct ledger *ledger, const char *directory, struct error *error)
+{
+	struct error ignored;
+
+	*ledger = (struct ledger){ .directory = xstrdup(directory),
+		                   .settings =
+		                       jsonfile_read(directory, "sweep.json") };
+	if (ledger->settings == NULL ||
+	    read_file(directory, "rows.jsonl", &ledger->rows, &ignored) != 0) {
+		ledger_close(ledger);
+		return error_set(
+		    error, "history_unreadable",
+		    "the sweep's files in %s are missing or damaged",
+		    directory);
+	}
+	for (const char *line = buf_text(&ledger->rows), *end;
+	     (end = strchr(line, '\n')) != NULL; line = end + 1)
+		*PUSH(ledger->starts, ledger->count) =
+		    (size_t)(line - ledger->rows.data);
+	read_file(directory, "states", &ledger->states, &ignored);
+	buf_truncate(&ledger->states, ledger->count);
+	while (ledger->states.length < ledger->count)
+		buf_putc(&ledger->states, ROW_PENDING);
+	return 0;
+}
+
+void
+ledger_close(struct ledger *ledger)
+{
+	free(ledger->directory);
+	cJSON_Delete(ledger->settings);
+	buf_release(&ledger->rows);
+	buf_release(&ledger->states);
+	free(ledger->starts);
+	*ledger = (struct ledger){ 0 };
+}
+
+cJSON *
+ledger_row(const struct ledger *ledger, size_t number)
+{
+	const char *line = ledger->rows.data + ledger->starts[number - 1];
+	struct error ignored;
+
+	return json_parse(line, strcspn(line, "\n"), &ignored);
+}
+
+char *
+ledger_row_directory(const struct ledger *ledger, size_t number)
+{
+	return xasprintf("%s/rows/%zu", ledger->directory, number);
+}
+
+cJSON *
+ledger_record(const struct ledger *ledger, size_t number)
+{
+	char *directory = ledger_row_directory(ledger, number);
+	cJSON *record = jsonfile_read(directory, "row.json");
+
+	free(directory);
+	return record;
+}
+
+int
+ledger_write_record(const struct ledger *ledger, size_t number,
+                    const cJSON *record, struct error *error)
+{
+	char *directory = ledger_row_directory(ledger, number);
+	int status = file_make_directory(directory, 0700, error) == 0
+	                 ? jsonfile_write(directory, "row.json", record, error)
+	                 : -1;
+
+	free(directory);
+	return status;
+}
+
+int
+ledger_write_states(const struct ledger *ledger, struct error *error)
+{
+	return write_file(ledger->directory, "states", &ledger->states, error);
+}
+
+size_t
+ledger_count(const struct ledger *ledger, char state)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < ledger->count; i++)
+		count += ledger->states.data[i] == state;
+	return count;
+}
+
+cJSON *
+ledger_describe(const struct ledger *ledger, size_t number)
+{
+	static const char *const kept[] = { "seconds", "result", "error",
+		                            "directory", "unknown_parameters" };
+	char state = ledger->states.data[number - 1];
+	bool began = state != ROW_PENDING && state != ROW_CANCELED;
+	cJSON *row = ledger_row(ledger, number), *line = json_object();
+	cJSON *record = began && state != ROW_RUNNING
+	                    ? ledger_record(ledger, number)
+	                    : NULL;
+
+	json_set_number(line, "row", (double)number);
+	json_copy(line, row, "parameters");
+	json_set_string(line, "status", row_state_name(state));
+	for (size_t i = 0; i < COUNT(kept); i++)
+		json_copy(line, record, kept[i]);
+	if (began)
+		json_set_format(line, "log", "%s/rows/%zu/log",
+		                ledger->directory, number);
+	cJSON_Delete(record);
+	cJSON_Delete(row);
+	return line;
+}

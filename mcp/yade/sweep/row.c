@@ -1,0 +1,291 @@
+/* Running one row of a sweep. */
+#include "mcp/yade/sweep/row.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/cli.h"
+#include "common/clip.h"
+#include "common/clock.h"
+#include "common/file.h"
+#include "common/jsonfile.h"
+#include "common/path.h"
+#include "common/process.h"
+#include "common/text.h"
+#include "mcp/yade/ending.h"
+#include "mcp/yade/history.h"
+#include "mcp/yade/inside.h"
+#include "mcp/yade/logfile.h"
+#include "mcp/yade/sweep/inputs.h"
+
+#define RESULT_MARK "RESULT "
+#define ERROR_ROOM 400
+
+struct job {
+	const struct ledger *ledger;
+	cJSON *row;
+	char *directory;
+	char *log, *table;
+	char *script; /* the row's own copy */
+	char *place;  /* its working directory */
+	int cancel_fd;
+};
+
+/* One row on its own line number, and the final newline that YADE needs. */
+static int
+write_table(const struct job *job, int *line, struct error *error)
+{
+	struct buf names = { 0 }, values = { 0 };
+	const cJSON *cell;
+
+	buf_puts(&names, "description");
+	buf_puts(&values, json_string(job->row, "description"));
+	cJSON_ArrayForEach(cell, json_get(job->row, "cells")) {
+		buf_join(&names, " ", cell->string);
+		buf_join(&values, " ", cell->valuestring);
+	}
+	*line = (int)fmin(fmax(json_number(job->row, "line", 2), 2), 1e6);
+	for (int i = 1; i < *line; i++)
+		buf_putc(&names, '\n');
+	buf_printf(&names, "%s\n", buf_text(&values));
+	int status =
+	    file_write(job->table, names.data, names.length, 0600, error);
+	buf_release(&values);
+	buf_release(&names);
+	return status;
+}
+
+/* A column !NAME sets that variable, but for the few that yade-batch knows. */
+static void
+add_variables(const cJSON *cells, struct strlist *variables)
+{
+	static const char known[] =
+	    " !EXEC !SCRIPT !COUNT !THREADS !OMP_NUM_THREADS !AFFINITY ";
+	const cJSON *cell;
+
+	cJSON_ArrayForEach(cell, cells) {
+		char *word = xasprintf(" %s ", cell->string);
+
+		if (cell->string[0] == '!' && strstr(known, word) == NULL)
+			strlist_take(variables,
+			             xasprintf("%s=%s", cell->string + 1,
+			                       cell->valuestring));
+		free(word);
+	}
+	strlist_take(variables, NULL);
+}
+
+static int
+make_command(const struct job *job, struct strlist *command,
+             struct error *error)
+{
+	const cJSON *settings = job->ledger->settings,
+	            *cells = json_get(job->row, "cells");
+	const char *yade = json_string(cells, "!EXEC"),
+	           *script = json_string(cells, "!SCRIPT");
+	int line;
+
+	if (write_table(job, &line, error) != 0 ||
+	    inside_command(yade ? yade : json_string(settings, "yade"),
+	                   "sweep_row", command, error) != 0)
+		return -1;
+	strlist_take(command,
+	             xasprintf("--threads=%.0f",
+	                       json_number(job->row, "threads",
+	                                   json_number(settings, "cpus", 1))));
+	strlist_take(command, xasprintf("--reports=%s", job->directory));
+	strlist_take(command, xasprintf("--line=%d", line));
+	strlist_add(command, "--");
+	strlist_add(command, script ? script : job->script);
+	strlist_take(command, NULL);
+	return 0;
+}
+
+/* Gives the status from waitpid(). */
+static int
+run_yade(const struct job *job, int *ending, struct error *error)
+{
+	struct strlist command = { 0 }, variables = { 0 };
+	int log =
+	    open(job->log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC,
+	         0600);
+	int status = make_command(job, &command, error);
+	pid_t pid;
+
+	add_variables(json_get(job->row, "cells"), &variables);
+	struct spawn spawn = {
+		.argv = (const char *const *)command.items,
+		.directory = job->place,
+		.environment = (const char *const *)variables.items,
+		.output = log,
+		.errors = log,
+	};
+	if (status == 0 && (status = process_start(&spawn, &pid, error)) == 0 &&
+	    process_wait(pid, INFINITY, job->cancel_fd, ending) !=
+	        PROCESS_ENDED)
+		*ending = process_kill(pid);
+	if (log >= 0)
+		close(log);
+	strlist_release(&variables);
+	strlist_release(&command);
+	return status;
+}
+
+/* The value on the last line that begins with the mark and goes on as JSON. */
+static cJSON *
+printed_result(const char *log)
+{
+	struct log_request request = { .filter = RESULT_MARK,
+		                       .limit = 50,
+		                       .whole_lines = true };
+	struct log_page page;
+	struct error ignored;
+	cJSON *result = NULL;
+
+	logfile_page(log, NULL, &request, &page);
+	for (size_t i = 0; i < page.lines.count && result == NULL; i++)
+		if (text_starts(page.lines.items[i], RESULT_MARK))
+			result = json_parse_python(
+			    page.lines.items[i] + strlen(RESULT_MARK),
+			    strlen(page.lines.items[i]) - strlen(RESULT_MARK),
+			    &ignored);
+	strlist_release(&page.lines);
+	return result;
+}
+
+static void
+set_crash(const struct job *job, int status, cJSON *record)
+{
+	cJSON *ending = ending_complete(ending_from_status(status),
+	                                job->directory, job->log);
+	const char *file = json_string(ending, "file");
+	char *words = logfile_tail(job->log, 2);
+
+	if (file != NULL && strrchr(file, '/') != NULL)
+		json_set_string(ending, "file", strrchr(file, '/') + 1);
+	cJSON_DeleteItemFromObjectCaseSensitive(ending, "last_words");
+	char *text = ending_describe(ending, "in this row");
+	char *line = text_shorten(words, ERROR_ROOM / 2);
+	json_set_format(record, "error", "%s %s", text, line);
+	free(line);
+	free(text);
+	free(words);
+	cJSON_Delete(ending);
+}
+
+static void
+set_outcome(const struct job *job, int status, cJSON *record)
+{
+	cJSON *report = jsonfile_read(job->directory, "report.json");
+	bool stopped = report == NULL &&
+	               (cli_interrupted(job->cancel_fd) ||
+	                (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM));
+
+	json_copy(record, report, "result");
+	json_set(record, "result", printed_result(job->log));
+	json_copy(record, report, "unknown_parameters");
+	json_copy(record, report, "error");
+	if (report == NULL && status != 0 && !stopped)
+		set_crash(job, status, record);
+	if (stopped)
+		json_set_string(record, "status", "interrupted");
+	else if (json_get(record, "error") == NULL)
+		json_set_string(record, "status", "completed");
+	cJSON_Delete(report);
+}
+
+static cJSON *
+perform(struct job *job)
+{
+	const cJSON *settings = job->ledger->settings;
+	char *inputs = xasprintf("%s/%s", job->ledger->directory,
+	                         json_string(settings, "inputs"));
+	char *files = xasprintf("%s/files", job->directory);
+	cJSON *record = json_object();
+	double start = clock_now();
+	struct buf text = { 0 };
+	struct error error;
+	int status = 0;
+
+	job->script =
+	    xasprintf("%s/%s", inputs, json_string(settings, "script"));
+	file_read(job->script, SCRIPT_LIMIT, &text, &error);
+	free(job->script);
+	job->script =
+	    xasprintf("%s/%s", files, json_string(settings, "script"));
+	job->place = path_directory(job->script);
+	inputs_lay_out(inputs, files, buf_text(&text));
+	json_set_string(record, "status", "failed");
+	if (run_yade(job, &status, &error) != 0)
+		json_set_string(record, "error", error.message);
+	else
+		set_outcome(job, status, record);
+	inputs_clear(inputs, files);
+	clip_member(record, "error", ERROR_ROOM);
+	json_set_number(record, "seconds",
+	                round((clock_now() - start) * 100) / 100);
+	json_set_string(record, "directory",
+	                file_is_directory(job->place) ? job->place : files);
+	buf_release(&text);
+	free(files);
+	free(inputs);
+	return record;
+}
+
+/* What an earlier attempt left must not be taken for this one's. */
+static void
+clear_attempt(const char *directory)
+{
+	static const char *const names[] = { "row.json", "report.json", "crash",
+		                             "files" };
+
+	for (size_t i = 0; i < COUNT(names); i++) {
+		char *path = xasprintf("%s/%s", directory, names[i]);
+
+		file_remove_tree(path);
+		free(path);
+	}
+}
+
+int
+row_run(const struct ledger *ledger, size_t number, struct error *error)
+{
+	char *directory = ledger_row_directory(ledger, number),
+	     *lock = xasprintf("%s/lock", directory);
+	struct job job = {
+		.ledger = ledger,
+		.row = ledger_row(ledger, number),
+		.directory = directory,
+		.log = xasprintf("%s/log", directory),
+		.table = xasprintf("%s/table", directory),
+	};
+	int status = file_make_directory(directory, 0700, error);
+	/* Against a job that Slurm ran twice. Not every shared disk has locks.
+	 */
+	int fd = status == 0 ? file_lock(lock, true, error) : -1;
+	cJSON *record = ledger_record(ledger, number);
+
+	if (status == 0 && row_state_of(record) != ROW_COMPLETED) {
+		cJSON_Delete(record);
+		job.cancel_fd = cli_catch_interrupt();
+		clear_attempt(directory);
+		record = perform(&job);
+		status = ledger_write_record(ledger, number, record, error);
+	}
+	if (fd >= 0)
+		close(fd);
+	cJSON_Delete(record);
+	cJSON_Delete(job.row);
+	free(job.place);
+	free(job.script);
+	free(job.table);
+	free(job.log);
+	free(lock);
+	free(directory);
+	return status;
+}

@@ -1,0 +1,119 @@
+/* The local back end: a child process for each running row. */
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "mcp/yade/sweep/row.h"
+#include "mcp/yade/sweep/runner.h"
+
+struct child {
+	pid_t pid;
+	size_t number;
+	double cores;
+};
+
+struct pool {
+	struct runner *runner;
+	struct child *children; /* as many as `jobs` */
+	size_t count;
+	double jobs, cores; /* allowed, and in use */
+	size_t next;        /* the row to look at */
+};
+
+static _Noreturn void
+be_child(struct runner *runner, size_t number)
+{
+	struct error error;
+
+	/* It must not keep the runner's lock, nor go on with nobody to collect
+	 * it. */
+	closefrom(3);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	_exit(row_run(&runner->ledger, number, &error) != 0);
+}
+
+/* A row with several threads takes as many of the jobs, as in yade-batch. */
+static int
+start_rows(struct pool *pool, struct error *error)
+{
+	struct ledger *ledger = &pool->runner->ledger;
+
+	for (; pool->next <= ledger->count; pool->next++) {
+		if (ledger->states.data[pool->next - 1] != ROW_PENDING)
+			continue;
+		cJSON *row = ledger_row(ledger, pool->next);
+		double cores = fmax(json_number(row, "threads", 1), 1);
+		cJSON_Delete(row);
+		if (pool->count > 0 && pool->cores + cores > pool->jobs)
+			break;
+		pid_t pid = fork();
+		if (pid == 0)
+			be_child(pool->runner, pool->next);
+		if (pid < 0)
+			return pool->count > 0
+			           ? 0
+			           : error_set(error, "process_failed",
+			                       "cannot start a row: %s",
+			                       strerror(errno));
+		pool->children[pool->count++] =
+		    (struct child){ pid, pool->next, cores };
+		pool->cores += cores;
+		ledger->states.data[pool->next - 1] = ROW_RUNNING;
+	}
+	return 0;
+}
+
+static void
+collect_rows(struct pool *pool)
+{
+	for (size_t i = pool->count; i-- > 0;) {
+		struct child *child = &pool->children[i];
+
+		if (waitpid(child->pid, NULL, WNOHANG) == 0)
+			continue;
+		runner_settle(
+		    pool->runner, child->number,
+		    "It was killed from outside, or the disk is full.");
+		pool->cores -= child->cores;
+		*child = pool->children[--pool->count];
+	}
+}
+
+int
+run_local(struct runner *runner, struct error *error)
+{
+	double jobs = fmax(json_number(runner->ledger.settings, "jobs", 1), 1);
+	struct pool pool = {
+		runner, xcalloc((size_t)jobs, sizeof(struct child)), 0, jobs, 0,
+		1
+	};
+	struct signalfd_siginfo seen;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	int endings = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	int status = start_rows(&pool, error);
+
+	while (pool.count > 0) {
+		runner_publish(runner);
+		runner_wait(runner, endings, endings < 0 ? 1 : 3600);
+		while (read(endings, &seen, sizeof(seen)) > 0)
+			continue;
+		for (size_t i = 0; runner->stopping && i < pool.count; i++)
+			kill(pool.children[i].pid, SIGTERM);
+		collect_rows(&pool);
+		if (!runner->stopping)
+			status = start_rows(&pool, error);
+	}
+	close(endings);
+	free(pool.children);
+	return status;
+}

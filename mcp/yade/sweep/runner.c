@@ -1,0 +1,103 @@
+/* What the back ends of a sweep share: keeping its record up to date. */
+#include "mcp/yade/sweep/runner.h"
+
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+
+#include "common/clock.h"
+#include "common/jsonfile.h"
+#include "common/text.h"
+#include "mcp/yade/sweep/results.h"
+
+#define LISTING_SECONDS 10
+
+void
+runner_tell(struct runner *runner, const char *key, const char *text)
+{
+	struct error error;
+
+	if (text ? text_equal(json_string(runner->task, key), text)
+	         : json_get(runner->task, key) == NULL)
+		return;
+	cJSON_DeleteItemFromObjectCaseSensitive(runner->task, key);
+	json_set_string(runner->task, key, text);
+	if (jsonfile_write(runner->ledger.directory, "task.json", runner->task,
+	                   &error) != 0)
+		dprintf(runner->log, "%s\n", error.message);
+}
+
+void
+runner_settle(struct runner *runner, size_t number, const char *reason)
+{
+	cJSON *record = ledger_record(&runner->ledger, number);
+	char *state = &runner->ledger.states.data[number - 1];
+	char recorded = row_state_of(record);
+	const cJSON *name;
+	struct error ignored;
+
+	if (recorded != ROW_COMPLETED && recorded != ROW_FAILED &&
+	    runner->stopping) {
+		recorded = record || *state == ROW_RUNNING ? ROW_INTERRUPTED
+		                                           : ROW_CANCELED;
+	} else if (recorded != ROW_COMPLETED && recorded != ROW_FAILED) {
+		record = record ? record : json_object();
+		json_set_string(record, "status", "failed");
+		json_set_string(record, "error", reason);
+		ledger_write_record(&runner->ledger, number, record, &ignored);
+		recorded = ROW_FAILED;
+	}
+	*state = recorded;
+	runner->ended++;
+	cJSON_ArrayForEach(name, json_get(record, "unknown_parameters"))
+		if (cJSON_IsString(name))
+			strlist_add_once(&runner->unknown, name->valuestring);
+	const char *error = json_string(record, "error");
+	dprintf(runner->log, "row %zu: %s%s%s\n", number,
+	        row_state_name(*state), error ? ": " : "", error ? error : "");
+	cJSON_Delete(record);
+}
+
+void
+runner_publish(struct runner *runner)
+{
+	const struct ledger *ledger = &runner->ledger;
+	size_t left = ledger_count(ledger, ROW_PENDING) +
+	              ledger_count(ledger, ROW_RUNNING);
+	cJSON *progress = json_object();
+	double now = clock_now();
+	struct error error;
+
+	json_set_number(progress, "rows_done", (double)(ledger->count - left));
+	json_set_number(progress, "rows", (double)ledger->count);
+	if (runner->ended > 0 && left > 0)
+		json_set_number(
+		    progress, "expected_end",
+		    round(clock_wall() + (now - runner->began) * (double)left /
+		                             (double)runner->ended));
+	int status = ledger_write_states(ledger, &error);
+	if (status == 0)
+		status = jsonfile_write(ledger->directory, "progress.json",
+		                        progress, &error);
+	if (status == 0 &&
+	    (left == 0 || now - runner->listed > LISTING_SECONDS)) {
+		status = results_write(ledger, &error);
+		runner->listed = clock_now();
+	}
+	if (status != 0)
+		dprintf(runner->log, "%s\n", error.message);
+	cJSON_Delete(progress);
+}
+
+void
+runner_wait(struct runner *runner, int fd, double seconds)
+{
+	struct pollfd watched[] = {
+		{ .fd = runner->stopping ? -1 : runner->requests,
+		  .events = POLLIN },
+		{ .fd = fd, .events = POLLIN },
+	};
+
+	poll(watched, COUNT(watched), clock_ms_until(clock_now() + seconds));
+	runner->stopping |= watched[0].revents != 0;
+}

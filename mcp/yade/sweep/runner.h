@@ -1,0 +1,47 @@
+/*
+ * The detached process that sees a sweep through. It holds the lock of a
+ * session that has the sweep's own id, and is stopped through that session's
+ * FIFO, as a supervisor is. A back end runs the pending rows.
+ */
+#ifndef MCP_YADE_SWEEP_RUNNER_H
+#define MCP_YADE_SWEEP_RUNNER_H
+
+#include "common/strlist.h"
+#include "mcp/yade/sweep/ledger.h"
+
+struct runner {
+	struct ledger ledger;
+	cJSON *task;
+	int requests; /* readable once it is asked to stop */
+	int log;
+	bool stopping;
+	double began;  /* this attempt, by clock_now() */
+	size_t ended;  /* rows, in this attempt */
+	double listed; /* when the CSV file was last written */
+	struct strlist
+	    unknown; /* parameters that the script has not asked for */
+};
+
+/* Each returns once no row runs any more; -1 if it could not run them all. */
+int run_local(struct runner *runner, struct error *error);
+int run_slurm(struct runner *runner, struct error *error);
+
+/* Sees out the job, if any, that an earlier runner left with Slurm. */
+void run_slurm_leftover(struct runner *runner);
+
+/*
+ * Takes the record of a row that has ended. One that has none, or was ended
+ * from outside, has failed for the reason given.
+ */
+void runner_settle(struct runner *runner, size_t number, const char *reason);
+
+/* Writes the states and the progress. */
+void runner_publish(struct runner *runner);
+
+/* Sets, or with null removes, a member of the task's record, and writes it. */
+void runner_tell(struct runner *runner, const char *key, const char *text);
+
+/* Waits for `fd` (or -1) to be readable, and notices a request to stop. */
+void runner_wait(struct runner *runner, int fd, double seconds);
+
+#endif

@@ -1,0 +1,291 @@
+/* Beginning a sweep, or going on with one. */
+#include "mcp/yade/sweep/submit.h"
+
+#include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/file.h"
+#include "common/jsonfile.h"
+#include "common/launcher.h"
+#include "common/path.h"
+#include "common/process.h"
+#include "common/reply.h"
+#include "common/text.h"
+#include "mcp/yade/history.h"
+#include "mcp/yade/history_write.h"
+#include "mcp/yade/sweep/inputs.h"
+#include "mcp/yade/sweep/ledger.h"
+#include "mcp/yade/sweep/results.h"
+#include "mcp/yade/sweep/table.h"
+#include "mcp/yade/tasks.h"
+
+#define START_SECONDS 30
+/* To hear whether Slurm takes the job. After that, the status tells. */
+#define VERDICT_SECONDS 5
+
+struct submission {
+	char *history, *id, *directory;
+	cJSON *settings;
+	struct buf script;
+};
+
+static double
+usable_cores(void)
+{
+	cpu_set_t cores;
+
+	return sched_getaffinity(0, sizeof(cores), &cores) == 0
+	           ? CPU_COUNT(&cores)
+	           : 1;
+}
+
+/* Lays the arguments over the settings, and checks that they can work. */
+static int
+choose_settings(cJSON *settings, const cJSON *args, const char *yade,
+                struct error *error)
+{
+	static const char *const keys[] = { "backend", "jobs", "partition",
+		                            "time_limit", "cpus" };
+	struct launcher launcher;
+
+	for (size_t i = 0; i < COUNT(keys); i++)
+		json_copy(settings, args, keys[i]);
+	if (json_string(args, "script_path") != NULL) {
+		char *path = path_absolute(json_string(args, "script_path"));
+
+		json_set_string(settings, "script_path", path);
+		free(path);
+	}
+	bool slurm = text_equal(json_string(settings, "backend"), "slurm");
+	if (!slurm && (json_get(args, "partition") ||
+	               json_get(args, "time_limit") || json_get(args, "cpus")))
+		return error_set(
+		    error, "invalid_arguments",
+		    "partition, time_limit and cpus are for the backend slurm");
+	if (!slurm && json_get(settings, "jobs") == NULL)
+		json_set_number(settings, "jobs", usable_cores());
+	char *sbatch = slurm ? path_find_program("sbatch") : NULL;
+	free(sbatch);
+	if (slurm && sbatch == NULL)
+		return error_set(error, "submit_failed",
+		                 "there is no sbatch on PATH; run yade-mcp on "
+		                 "a login node, or use the backend local");
+	if (launcher_find(yade ? yade : json_string(settings, "yade"),
+	                  &launcher, error) != 0)
+		return -1;
+	json_set_string(settings, "yade", launcher.path);
+	launcher_release(&launcher);
+	return 0;
+}
+
+/* The strings of the table may name input files, as those of the script do. */
+static int
+store_inputs(const struct submission *submission, struct error *error)
+{
+	char *rows = xasprintf("%s/rows.jsonl", submission->directory),
+	     *copy = xasprintf("%s/script.py", submission->directory);
+	const struct buf *script = &submission->script;
+	struct buf names = { 0 };
+	int status = file_read(rows, JSONFILE_LIMIT, &names, error);
+
+	if (status == 0)
+		status = file_write(copy, buf_text(script), script->length,
+		                    0600, error);
+	if (status == 0)
+		status = inputs_take(
+		    submission->directory, buf_text(script),
+		    strstr(buf_text(&names), "../") ? names.data : "",
+		    submission->settings, error);
+	if (status == 0)
+		status = jsonfile_write(submission->directory, "sweep.json",
+		                        submission->settings, error);
+	buf_release(&names);
+	free(copy);
+	free(rows);
+	return status;
+}
+
+static cJSON *
+read_rows(const cJSON *args, struct error *error)
+{
+	const cJSON *parameters = json_get(args, "parameters");
+	const char *table = json_string(args, "table_path"),
+	           *description = json_string(args, "description");
+
+	if (json_string(args, "script_path") == NULL || description == NULL ||
+	    description[0] == '\0')
+		error_format(error, "invalid_arguments",
+		             "a sweep needs script_path and description, "
+		             "unless it has resume");
+	else if ((parameters == NULL) == (table == NULL))
+		error_format(error, "invalid_arguments",
+		             "give either parameters or table_path");
+	else
+		return table ? table_read(table, error)
+		             : table_combine(parameters, error);
+	return NULL;
+}
+
+static int
+create(struct submission *submission, const cJSON *args, const char *yade,
+       struct error *error)
+{
+	cJSON *rows = read_rows(args, error), *task = json_object();
+	int status = -1;
+
+	submission->settings = json_object();
+	json_set_string(submission->settings, "backend", "local");
+	if (rows == NULL ||
+	    choose_settings(submission->settings, args, yade, error) != 0 ||
+	    history_read_script(
+	        json_string(submission->settings, "script_path"),
+	        &submission->script, error) != 0 ||
+	    (submission->id = history_begin_task(submission->history, error)) ==
+	        NULL)
+		goto out;
+	submission->directory =
+	    xasprintf("%s/tasks/%s", submission->history, submission->id);
+	json_set_string(task, "task_type", "sweep");
+	json_copy(task, submission->settings, "script_path");
+	json_copy(task, args, "description");
+	json_set_string(task, "session", submission->id);
+	if (ledger_create(submission->directory, rows, error) == 0 &&
+	    store_inputs(submission, error) == 0)
+		status = history_add_task(submission->history, submission->id,
+		                          task, error);
+	if (status != 0)
+		file_remove_tree(submission->directory);
+out:
+	cJSON_Delete(task);
+	cJSON_Delete(rows);
+	return status;
+}
+
+/* The script is read again, since mending it is the usual reason to resume. */
+static int
+reopen(struct submission *submission, struct live *live, const cJSON *args,
+       struct error *error)
+{
+	const char *id = json_string(args, "resume");
+	struct found_task found = { 0 };
+	int status = -1;
+
+	if (json_get(args, "parameters") || json_get(args, "table_path"))
+		return error_set(error, "invalid_arguments",
+		                 "resume runs the sweep's own rows; give no "
+		                 "parameters or table_path");
+	if (!tasks_find_stored(live, id, &found, error) ||
+	    !history_is_sweep(found.task)) {
+		error_format(
+		    error, "not_found",
+		    "no sweep has that id; yade_list_tasks shows them");
+	} else if (!history_is_terminal(json_string(found.task, "status"))) {
+		error_format(
+		    error, "still_running",
+		    "that sweep has not ended; wait for it, or interrupt it");
+	} else {
+		free(submission->history);
+		submission->history = xstrdup(found.history);
+		submission->id = xstrdup(id);
+		submission->directory =
+		    xasprintf("%s/tasks/%s", found.history, id);
+		submission->settings =
+		    jsonfile_read(submission->directory, "sweep.json");
+		if (json_string(submission->settings, "script_path") == NULL)
+			error_format(error, "history_unreadable",
+			             "the sweep's files in %s are damaged",
+			             submission->directory);
+		else if (choose_settings(submission->settings, args,
+		                         live->app->settings.yade,
+		                         error) == 0 &&
+		         history_read_script(
+		             json_string(submission->settings, "script_path"),
+		             &submission->script, error) == 0)
+			status = store_inputs(submission, error);
+	}
+	found_task_release(&found);
+	return status;
+}
+
+static int
+start_runner(const struct submission *submission, struct error *error)
+{
+	char *self = path_self();
+	struct buf ignored = { 0 };
+	int status = process_output((const char *[]){ self, "sweep-run",
+	                                              submission->history,
+	                                              submission->id, NULL },
+	                            START_SECONDS, &ignored, error);
+
+	buf_release(&ignored);
+	free(self);
+	if (status != 0)
+		error->code = "submit_failed";
+	return status;
+}
+
+static cJSON *
+await_verdict(const struct submission *submission)
+{
+	double deadline = clock_now() + VERDICT_SECONDS;
+	struct error error;
+	cJSON *task;
+
+	while ((task = history_task(submission->history, submission->id,
+	                            &error)) != NULL &&
+	       text_equal(json_string(task, "status"), "pending") &&
+	       clock_now() < deadline) {
+		cJSON_Delete(task);
+		poll(NULL, 0, 5);
+	}
+	const char *failure = json_string(task, "error");
+	cJSON *reply = failure && text_starts(failure, "Slurm")
+	                   ? reply_error("submit_failed", failure)
+	                   : reply_ok(json_object());
+	cJSON *data = json_true(reply, "ok") ? json_get(reply, "data")
+	                                     : reply_details(reply);
+
+	json_set_string(data, "task_id", submission->id);
+	json_set_string(data, "task_status", json_string(task, "status"));
+	json_copy(data, task, "script_path");
+	json_copy(data, task, "description");
+	json_copy(data, submission->settings, "backend");
+	json_set(data, "total_rows",
+	         cJSON_Duplicate(json_get(json_get(task, "progress"), "rows"),
+	                         false));
+	json_set_format(data, "csv_path", "%s/" RESULTS_NAME,
+	                submission->directory);
+	if (json_number(submission->settings, "left_out", 0) > 0)
+		json_set_format(
+		    data, "note",
+		    "%.0f files beside the script were too many or too large "
+		    "to copy; rows can reach those only by absolute paths.",
+		    json_number(submission->settings, "left_out", 0));
+	cJSON_Delete(task);
+	return reply;
+}
+
+cJSON *
+sweep_submit(struct live *live, const char *history, const cJSON *args)
+{
+	struct submission submission = { .history = xstrdup(history) };
+	struct error error;
+	int status =
+	    json_get(args, "resume")
+	        ? reopen(&submission, live, args, &error)
+	        : create(&submission, args, live->app->settings.yade, &error);
+
+	if (status == 0)
+		status = start_runner(&submission, &error);
+	cJSON *reply =
+	    status == 0 ? await_verdict(&submission) : reply_from_error(&error);
+	buf_release(&submission.script);
+	cJSON_Delete(submission.settings);
+	free(submission.directory);
+	free(submission.id);
+	free(submission.history);
+	return reply;
+}
