@@ -66,6 +66,7 @@ TEST(a_fault_is_named_with_its_line)
 		{ "a,b\n1,\n", "line 2: there is no value for b" },
 		{ "a,b\n\"1,2\n", "line 2: a quotation mark" },
 		{ "My runs,\na,b\n", "line 1: \"My runs\" is not a name" },
+		{ "a,b\n1,x\n(4.25),y\n", "line 3: a has both numbers and" },
 		{ "a a\n1 2\n", "line 1: there are two columns" },
 		{ "a\n1\n\xE9\n", "line 3: this is not UTF-8" },
 		{ "a !COUNT\n1 10001\n", "at most 10000 rows" },

@@ -21,7 +21,7 @@ table_fail(const struct table *table, struct error *error, const char *format,
 	va_end(args);
 	if (table->name != NULL)
 		error_format(error, "invalid_table", "%s, line %d: %s",
-		             table->name, table->line, text);
+		             table->name, table->line ? table->line : 1, text);
 	else
 		error_format(error, "invalid_table", "parameters: %s", text);
 	free(text);

@@ -82,6 +82,31 @@ is_formatted_number(const char *field)
 	       strpbrk(field, "0123456789") != NULL;
 }
 
+/* Text among numbers is a number gone wrong: "n/a", "(4.25)", "5 mm". */
+static int
+check_kinds(const struct table *table, const cJSON *values, struct error *error)
+{
+	const cJSON *first = table->rows->child, *value = values->child;
+
+	for (size_t i = 0; first != NULL && value != NULL;
+	     i++, value = value->next) {
+		const cJSON *above = json_get(json_get(first, "parameters"),
+		                              table->columns.items[i]);
+		const cJSON *text = cJSON_IsString(value) ? value : above;
+
+		if (cJSON_IsString(text) &&
+		    (cJSON_IsNumber(value) || cJSON_IsNumber(above)))
+			return table_fail(
+			    table, error,
+			    "%s has both numbers and the text \"%.60s\" "
+			    "(compare line %.0f); write a plain number, or use "
+			    "YADE's own format to mix them",
+			    table->columns.items[i], text->valuestring,
+			    json_number(first, "line", 0));
+	}
+	return 0;
+}
+
 static int
 add_fields(struct table *table, const struct strlist *fields,
            struct error *error)
@@ -119,6 +144,8 @@ add_fields(struct table *table, const struct strlist *fields,
 		else
 			json_push(values, cJSON_CreateString(field));
 	}
+	if (status == 0)
+		status = check_kinds(table, values, error);
 	if (status == 0)
 		status = table_add_row(table, values, error);
 	cJSON_Delete(values);
