@@ -37,8 +37,10 @@ SEARCHD = $(BUILD)/obj/searchd.a
 INDEXER = $(BUILD)/obj/indexer.a
 CORE = $(BUILD)/obj/core.a
 SERVER = $(BUILD)/obj/server.a
+WOLFRAM = $(BUILD)/obj/wolfram.a
 
-PROGRAMS = $(addprefix $(BUILD)/bin/,yade-api-index yade-api-search yade-mcp)
+PROGRAMS = $(addprefix $(BUILD)/bin/,yade-api-index yade-api-search yade-mcp \
+	mathematica-mcp)
 LIBRARY = $(BUILD)/lib/libyadeapi.a
 SHARE = $(BUILD)/share/yade-mcp
 CORPUS = $(wildcard corpus/*.txt corpus/*/*.txt)
@@ -79,6 +81,7 @@ $(COMMON): $(call parts,common)
 $(SEARCHD): $(call parts,searchd)
 $(INDEXER): $(call parts,indexer)
 $(CORE): $(call parts,mcp/core)
+$(WOLFRAM): $(call parts,mcp/wolfram)
 $(SERVER): $(call parts,mcp/yade) $(call parts,mcp/yade/*) \
 	$(BUILD)/obj/bundle_files.o
 $(BUILD)/obj/%.a:
@@ -100,6 +103,11 @@ $(BUILD)/bin/yade-mcp: $(BUILD)/obj/mcp/yade/main.o $(SERVER) $(CORE) \
 		$(SEARCHD) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK) $(SEARCH_LIBS) $(call libs,libcurl)
+
+$(BUILD)/bin/mathematica-mcp: $(BUILD)/obj/mcp/wolfram/main.o $(WOLFRAM) \
+		$(CORE) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) $(call libs,libcjson) -lm
 
 # One object in which only the public names are global, so that the helpers
 # of common/ cannot clash with a user's own.

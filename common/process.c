@@ -142,6 +142,47 @@ process_kill(pid_t pid)
 	return status;
 }
 
+/*
+ * The guard waits for the end of a pipe that only we hold. PR_SET_PDEATHSIG
+ * would follow the spawning thread, and spare the child's own children.
+ */
+int
+process_guard(pid_t child, struct process_guard *guard, struct error *error)
+{
+	int ends[2] = { -1, -1 };
+	pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+	int cause = errno;
+	char byte;
+
+	if (pid == 0) {
+		setsid();
+		dup2(ends[0], 0);
+		closefrom(1);
+		while (read(0, &byte, 1) < 0 && errno == EINTR)
+			continue;
+		kill(-child, SIGKILL);
+		_exit(0);
+	}
+	close(ends[0]);
+	*guard = (struct process_guard){ .pid = pid, .fd = ends[1] };
+	if (pid > 0)
+		return 0;
+	close(ends[1]);
+	return error_set(error, "process_failed", "cannot start a process: %s",
+	                 strerror(cause));
+}
+
+void
+process_guard_release(struct process_guard *guard)
+{
+	if (guard->pid <= 0)
+		return;
+	kill(guard->pid, SIGKILL);
+	process_kill(guard->pid);
+	close(guard->fd);
+	guard->pid = 0;
+}
+
 int
 process_detach(struct error *error)
 {

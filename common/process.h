@@ -35,6 +35,18 @@ enum process_wait process_wait(pid_t pid, double deadline, int cancel_fd,
 /* Kills a child's whole group; returns the child's status from waitpid(). */
 int process_kill(pid_t pid);
 
+/* A helper process that kills a child's group once we end, however we end. */
+struct process_guard {
+	pid_t pid;
+	int fd;
+};
+
+int process_guard(pid_t child, struct process_guard *guard,
+                  struct error *error);
+
+/* Dismisses it. Do so before the child is reaped and its id is free again. */
+void process_guard_release(struct process_guard *guard);
+
 /*
  * Goes on as a daemon, outside the caller's process tree, while the calling
  * process exits with status 0. Only for a process that has one thread.

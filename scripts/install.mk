@@ -7,7 +7,7 @@ MANUALS = $(wildcard man/*.[1-8])
 manual_path = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 API_PAGES = $(BUILD)/share/man/man3
 BASH_COMPLETIONS = $(addprefix share/bash-completion/completions/,\
-	$(notdir $(PROGRAMS)))
+	$(filter yade-%,$(notdir $(PROGRAMS))))
 ZSH_COMPLETION = share/zsh/site-functions/_yade-mcp
 
 # Brings apropos up to date, which a staged tree leaves to its package.

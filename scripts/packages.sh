@@ -7,7 +7,7 @@ YADE_PACKAGES='yade yade-doc'
 TEST_PACKAGES='libcmocka-dev python3-pytest python3-pytest-xdist
 	tmux xvfb libgl1-mesa-dri
 	man-db mandoc zsh bash-completion slurmctld slurmd slurm-client munge'
-CI_PACKAGES='python3-venv clang-format clang-tidy shellcheck'
+CI_PACKAGES='python3-venv librsvg2-bin clang-format clang-tidy shellcheck'
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then

@@ -1,13 +1,13 @@
 # Tests and static checks.
 
-.PHONY: check check-unit interop sanitize lint format bench
+.PHONY: check check-unit check-wolfram interop sanitize lint format bench
 
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,\
 	$(wildcard tests/unit/test_*.c))
 # Programs that the end-to-end tests drive beside the product's own.
 FIXTURES = $(patsubst tests/fixtures/%.c,$(BUILD)/tests/%,\
 	$(wildcard tests/fixtures/*.c))
-TEST_ARCHIVES = $(SERVER) $(CORE) $(INDEXER) $(SEARCHD) $(COMMON)
+TEST_ARCHIVES = $(SERVER) $(WOLFRAM) $(CORE) $(INDEXER) $(SEARCHD) $(COMMON)
 PYTEST = YADE_MCP_BUILD='$(abspath $(BUILD))' PYTHONDONTWRITEBYTECODE=1 \
 	$(TEST_PYTHON) -m pytest --numprocesses $(PYTEST_JOBS) \
 	--dist loadfile $(PYTEST_FLAGS)
@@ -39,8 +39,12 @@ build/node/ready: tests/interop/package.json
 	touch $@
 
 interop: all $(FIXTURES) build/venv/sdk/ready build/venv/peer/ready \
-		build/node/ready
+		build/venv/mathics/ready build/node/ready
 	$(PYTEST) tests/interop
+
+check-wolfram: $(BUILD)/bin/mathematica-mcp build/venv/sdk/ready
+	$(if $(KERNEL),,$(error Name the kernel: make check-wolfram KERNEL=PATH))
+	WOLFRAM_TEST_KERNEL='$(KERNEL)' $(PYTEST) tests/interop/test_mathics.py
 
 bench: all build/venv/peer/ready
 	YADE_MCP_BUILD='$(abspath $(BUILD))' PYTHONPATH=tests \

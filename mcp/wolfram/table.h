@@ -1,0 +1,21 @@
+/*
+ * JSON and CSV for a kernel that writes neither. Pure code.
+ *
+ * The driver gives a value as a tree of JSON that needs no escapes: an integer,
+ * true, false, null, ["n", "INPUTFORM"], ["s", [CODE...]], ["a", [TREE...]] or
+ * ["o", [[TREE, TREE]...]].
+ */
+#ifndef MCP_WOLFRAM_TABLE_H
+#define MCP_WOLFRAM_TABLE_H
+
+#include "common/buf.h"
+#include "common/json.h"
+
+/* An integer or machine real in InputForm; null for anything else. */
+cJSON *table_number(const char *form);
+
+/* Appends the value that a tree stands for, as "json" or "csv". */
+int table_write(const struct buf *tree, const char *format, struct buf *out,
+                struct error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* mathematica_evaluate: run code in the kernel. */
+#include "mcp/wolfram/answer.h"
+#include "mcp/wolfram/tools.h"
+
+static cJSON *
+run(struct mcp_call *call, const cJSON *args)
+{
+	return answer_evaluate(call, json_string(args, "code"),
+	                       answer_seconds(args));
+}
+
+static const struct mcp_param params[] = {
+	{ .name = "code",
+	  .type = MCP_STRING,
+	  .required = true,
+	  .help = "Wolfram Language, on any number of lines." },
+	TIMEOUT_PARAM("60"),
+	{ 0 },
+};
+
+const struct mcp_tool tool_evaluate = {
+	.name = "mathematica_evaluate",
+	.title = "Evaluate Wolfram Language",
+	.description = "Run code and get its last value, what it printed and "
+	               "its messages. Definitions last from call to call, also "
+	               "after a timeout. For a plot, use mathematica_export.",
+	.destructive = true,
+	.open_world = true,
+	.ordered = true,
+	.params = params,
+	.run = run,
+};
