@@ -68,7 +68,9 @@ def test_a_sound_set_up_passes_and_is_left_alone(yade, home, tmp_path, scratch):
 
 
 def test_an_interrupt_leaves_nothing(scratch):
-    with subprocess.Popen([SERVER, "doctor"], stdout=subprocess.PIPE) as process:
+    # A shell's background jobs inherit an ignored SIGINT.
+    command = ["env", "--default-signal=INT", SERVER, "doctor"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         eventually(lambda: list(scratch.glob("yade-mcp-doctor-*")))
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == -signal.SIGINT

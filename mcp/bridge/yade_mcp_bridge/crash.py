@@ -13,6 +13,10 @@ import signal
 
 # Ignored by default, so raising it is harmless once its handler has gone.
 _AT_EXIT = signal.SIGURG
+# When exit() began, or 0. In C's memory, as it is written after Python has gone.
+_calloc = ctypes.CDLL(None).calloc
+_calloc.restype = ctypes.c_void_p
+_exit_time = ctypes.c_int64.from_address(_calloc(1, 8))
 
 
 def arm(path: str, terminal: int | None) -> None:
@@ -23,10 +27,21 @@ def arm(path: str, terminal: int | None) -> None:
     faulthandler.register(_AT_EXIT, descriptor, all_threads=True)
     libc = ctypes.CDLL(None)
     libc["__cxa_atexit"](libc["raise"], ctypes.c_void_p(int(_AT_EXIT)), None)
+    libc["__cxa_atexit"](libc["time"], ctypes.byref(_exit_time), None)
     os.register_at_fork(after_in_child=_disown)
     if terminal is not None:
         with contextlib.suppress(OSError):
             _show_after_death(descriptor, terminal)
+
+
+def halt_if_dying() -> None:
+    """Never returns once an engine has called exit().
+
+    While C++ takes itself apart, calls into YADE fail with errors that would be
+    reported in place of the crash.
+    """
+    while _exit_time.value:
+        signal.pause()
 
 
 def disarm() -> None:

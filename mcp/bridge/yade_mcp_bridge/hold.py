@@ -19,7 +19,7 @@ import time
 from types import FrameType
 from typing import Any, Callable
 
-from . import engine_threads, tracebacks
+from . import crash, engine_threads, tracebacks
 
 # A run that we did not start has no known thread. It counts as stopped once it has
 # been at a boundary for the first time, or inside one iteration for the second.
@@ -186,7 +186,10 @@ class Hold:
             return not self._live
 
     def _natively_running(self) -> bool:
-        return bool(self.native["running"].fget(self.omega))
+        try:
+            return bool(self.native["running"].fget(self.omega))
+        finally:
+            crash.halt_if_dying()
 
     def _position(self) -> tuple[int, int]:
         return self.omega.iter, self.omega.subStep
@@ -227,9 +230,12 @@ class Hold:
 
     def _launch(self) -> None:
         self._track()
-        self._thread = engine_threads.start_and_identify(
-            lambda: self.native["run"](self.omega)
-        )
+        try:
+            self._thread = engine_threads.start_and_identify(
+                lambda: self.native["run"](self.omega)
+            )
+        finally:
+            crash.halt_if_dying()
 
     def _thread_is_gone(self) -> bool:
         if self._thread is not None:

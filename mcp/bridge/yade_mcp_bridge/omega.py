@@ -164,11 +164,12 @@ def _step(hold: Hold) -> object:
     call = _calling(functools.partial(native, hold.omega))
 
     def gated(self: Any) -> None:
-        if hold.owner != get_ident():
-            if not in_pyrunner(hold):
+        def wait_for_turn() -> None:
+            while not (hold.is_open() or in_pyrunner(hold)):
                 hold.block_until(hold.is_open)
-        elif hold.task_thread is not None:
-            _refuse_during_task(hold, "step")
+
+        wait_for_turn()
+        _refuse_during_task(hold, "step")
         if hold.interrupted_run and hold.running():
             raise RuntimeError("O.step() needs a stopped run: call O.pause() first.")
         if hold.owner == get_ident():
@@ -176,6 +177,7 @@ def _step(hold: Hold) -> object:
         caller = sys._getframe(1)
         if before_run := hold.before_run:
             before_run(caller, 1)
+            wait_for_turn()  # a hold may have begun meanwhile
         eval(call, caller.f_globals, caller.f_locals)
 
     step: Any = functools.partial(native)
