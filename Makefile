@@ -102,7 +102,7 @@ $(BUILD)/bin/yade-api-search: $(call objects,searchd/cli/*.c) $(SEARCHD) \
 $(BUILD)/bin/yade-mcp: $(BUILD)/obj/mcp/yade/main.o $(SERVER) $(CORE) \
 		$(SEARCHD) $(COMMON)
 	@mkdir -p $(@D)
-	$(LINK) $(SEARCH_LIBS) $(call libs,libcurl)
+	$(LINK) $(SEARCH_LIBS) $(call libs,libcurl libmicrohttpd)
 
 $(BUILD)/bin/mathematica-mcp: $(BUILD)/obj/mcp/wolfram/main.o $(WOLFRAM) \
 		$(CORE) $(COMMON)

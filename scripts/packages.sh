@@ -2,7 +2,8 @@
 # The Debian packages that the project needs, and installing them. Sourced.
 
 BUILD_PACKAGES='gcc make libc6-dev binutils pkgconf libsqlite3-dev libcjson-dev
-	libstemmer-dev libxml2-dev libcurl4-openssl-dev python3-dev'
+	libstemmer-dev libxml2-dev libcurl4-openssl-dev
+	libmicrohttpd-dev python3-dev'
 YADE_PACKAGES='yade yade-doc'
 TEST_PACKAGES='libcmocka-dev python3-pytest python3-pytest-xdist
 	tmux xvfb libgl1-mesa-dri

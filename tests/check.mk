@@ -38,6 +38,10 @@ build/node/ready: tests/interop/package.json
 	cd $(@D) && npm install --no-audit --no-fund --loglevel=error
 	touch $@
 
+build/node22/node:
+	scripts/find-node $(@D)
+
+interop: build/node22/node
 interop: all $(FIXTURES) build/venv/sdk/ready build/venv/peer/ready \
 		build/venv/mathics/ready build/node/ready
 	$(PYTEST) tests/interop

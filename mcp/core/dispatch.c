@@ -37,8 +37,8 @@ mcp_dispatcher_drain(struct mcp_dispatcher *dispatcher)
 	mcp_lane_drain(dispatcher->lanes.parallel, since);
 }
 
-static void
-cancel(struct mcp_dispatcher *dispatcher, const struct mcp_peer *peer,
+void
+mcp_dispatcher_cancel(struct mcp_dispatcher *dispatcher, const struct mcp_peer *peer,
        const cJSON *id)
 {
 	mcp_lane_cancel(dispatcher->lanes.ordered, peer, id);
@@ -50,7 +50,7 @@ mcp_dispatcher_free(struct mcp_dispatcher *dispatcher)
 {
 	if (dispatcher == NULL)
 		return;
-	cancel(dispatcher, NULL, NULL);
+	mcp_dispatcher_cancel(dispatcher, NULL, NULL);
 	mcp_lane_free(dispatcher->lanes.ordered);
 	mcp_lane_free(dispatcher->lanes.parallel);
 	free(dispatcher);
@@ -140,7 +140,7 @@ serve(struct mcp_dispatcher *dispatcher, struct mcp_request request,
 
 		if (text_equal(method, "notifications/cancelled") &&
 		    mcp_id_valid(target))
-			cancel(dispatcher, request.peer, target);
+			mcp_dispatcher_cancel(dispatcher, request.peer, target);
 	} else if (request.params != NULL && !cJSON_IsObject(params)) {
 		mcp_request_fail(&request, MCP_INVALID_PARAMS, NULL,
 		                 "\"params\" must be an object.");

@@ -23,6 +23,9 @@ void mcp_dispatcher_drain(struct mcp_dispatcher *dispatcher);
 /* Cancels the calls that are left, and waits for their tools to return. */
 void mcp_dispatcher_free(struct mcp_dispatcher *dispatcher);
 
+/* Cancels one call of a peer, or with a null `id` all of them. */
+void mcp_dispatcher_cancel(struct mcp_dispatcher *dispatcher, const struct mcp_peer *peer, const cJSON *id);
+
 /* Acts on a message or a batch. Tool calls are answered later. */
 void mcp_dispatch(struct mcp_dispatcher *dispatcher, struct mcp_peer *peer,
                   struct mcp_sink *sink, const char *frame, size_t length);

@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "common/text.h"
+
 struct mcp_exchange {
 	struct mcp_sink *sink;
 	atomic_size_t holders;
@@ -50,6 +52,8 @@ mcp_exchange_drop(struct mcp_exchange *exchange)
 	else
 		cJSON_Delete(exchange->batch);
 	pthread_mutex_destroy(&exchange->lock);
+	if (exchange->sink->finish != NULL)
+		exchange->sink->finish(exchange->sink);
 	free(exchange);
 }
 
@@ -69,4 +73,11 @@ void
 mcp_exchange_notify(struct mcp_exchange *exchange, cJSON *notification)
 {
 	send_now(exchange->sink, notification);
+}
+
+/* We write "jsonrpc" first, and then either the id or the method. */
+bool
+mcp_is_notification(const char *line)
+{
+	return text_starts(line, "{\"jsonrpc\":\"2.0\",\"method\"");
 }

@@ -12,6 +12,8 @@
 struct mcp_sink {
 	/* Called on any thread, with one line of JSON and no newline. */
 	void (*send)(struct mcp_sink *sink, const char *message);
+	/* Called once a frame has had all its answers; may be null. */
+	void (*finish)(struct mcp_sink *sink);
 };
 
 struct mcp_exchange;
@@ -24,5 +26,8 @@ void mcp_exchange_drop(struct mcp_exchange *exchange);
 /* These take the message over. A notification never waits for its batch. */
 void mcp_exchange_respond(struct mcp_exchange *exchange, cJSON *response);
 void mcp_exchange_notify(struct mcp_exchange *exchange, cJSON *notification);
+
+/* Whether a line that a sink was sent is a notification. */
+bool mcp_is_notification(const char *line);
 
 #endif

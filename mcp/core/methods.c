@@ -1,6 +1,8 @@
 /* The protocol's methods. All but tools/call are answered on the spot. */
 #include "mcp/core/methods.h"
 
+#include <stdlib.h>
+
 #include "common/buf.h"
 #include "common/text.h"
 #include "mcp/core/params.h"
@@ -28,6 +30,11 @@ introduce(const struct mcp_server *server)
 	cJSON *capabilities = json_set(result, "capabilities", json_object());
 
 	json_set(capabilities, "tools", json_object());
+	if (server->resources != NULL) {
+		json_set(capabilities, "prompts", json_object());
+		json_set(capabilities, "resources", json_object());
+		json_set(capabilities, "completions", json_object());
+	}
 	json_set_string(result, "instructions", server->instructions);
 	return result;
 }
@@ -103,13 +110,29 @@ list_tools(const struct mcp_request *request)
 static void
 list_resources(const struct mcp_request *request)
 {
-	answer_list(request, "resources", json_array());
+	const struct mcp_resources *resources = request->server->resources;
+	cJSON *items = resources ? resources->list(request->server->context) : json_array();
+
+	for (cJSON *item = items->child; resources && item; item = item->next)
+		json_set_string(item, "mimeType", resources->mime_type);
+	answer_list(request, "resources", items);
 }
 
 static void
 list_templates(const struct mcp_request *request)
 {
-	answer_list(request, "resourceTemplates", json_array());
+	const struct mcp_resources *resources = request->server->resources;
+	cJSON *items = json_array();
+
+	if (resources != NULL) {
+		cJSON *item = json_push(items, json_object());
+
+		json_set_string(item, "uriTemplate", resources->uri_template);
+		json_set_string(item, "name", resources->name);
+		json_set_string(item, "description", resources->description);
+		json_set_string(item, "mimeType", resources->mime_type);
+	}
+	answer_list(request, "resourceTemplates", items);
 }
 
 static void
@@ -121,12 +144,42 @@ list_prompts(const struct mcp_request *request)
 static void
 read_resource(const struct mcp_request *request)
 {
-	bool modern = request->revision >= MCP_SINCE_MODERN;
-	cJSON *data = json_object();
+	const struct mcp_resources *resources = request->server->resources;
+	const char *uri = json_string(request->params, "uri");
+	struct error error = { "not_found", "There is no such resource; see resources/templates/list." };
+	char *text = resources && uri ? resources->read(request->server->context, uri, &error) : NULL;
+	cJSON *item = json_object();
 
-	json_set_string(data, "uri", json_string(request->params, "uri"));
-	mcp_request_fail(request, modern ? MCP_INVALID_PARAMS : MCP_NO_RESOURCE,
-	                 data, "This server has no resources; see tools/list.");
+	json_set_string(item, "uri", uri);
+	if (text == NULL) {
+		enum mcp_fault missing = request->revision >= MCP_SINCE_MODERN ? MCP_INVALID_PARAMS : MCP_NO_RESOURCE;
+
+		mcp_request_fail(request, text_equal(error.code, "not_found") ? missing : MCP_INTERNAL_ERROR, item, "%s", error.message);
+		return;
+	}
+	cJSON *result = json_object();
+	json_set_string(item, "mimeType", resources->mime_type);
+	json_set_string(item, "text", text);
+	json_push(json_set(result, "contents", json_array()), item);
+	free(text);
+	answer_cacheable(request, result);
+}
+
+/* Whatever is not the argument of our template has no completions. */
+static void
+complete(const struct mcp_request *request)
+{
+	const struct mcp_resources *resources = request->server->resources;
+	const char *uri = json_string(json_get(request->params, "ref"), "uri");
+	const char *start = json_string(json_get(request->params, "argument"), "value");
+	bool ours = resources && start && text_equal(uri, resources->uri_template);
+	cJSON *result = json_object(), *completion = json_set(result, "completion", json_object());
+	size_t total = 0;
+
+	json_set(completion, "values", ours ? resources->complete(request->server->context, start, &total) : json_array());
+	json_set_number(completion, "total", (double)total);
+	json_set_bool(completion, "hasMore", total > MCP_MOST_COMPLETIONS);
+	mcp_request_answer(request, result);
 }
 
 static void
@@ -196,6 +249,7 @@ static const struct method {
 	{ "resources/read", read_resource, true, true },
 	{ "prompts/list", list_prompts, true, true },
 	{ "prompts/get", get_prompt, true, true },
+	{ "completion/complete", complete, true, true },
 };
 
 void

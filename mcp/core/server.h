@@ -3,6 +3,7 @@
 #define MCP_CORE_SERVER_H
 
 #include "mcp/core/log.h"
+#include "mcp/core/resources.h"
 #include "mcp/core/tool.h"
 
 struct mcp_server {
@@ -10,6 +11,7 @@ struct mcp_server {
 	const char *version;
 	const char *instructions;
 	const struct mcp_tool *const *tools; /* ends with null */
+	const struct mcp_resources *resources; /* null if it has none */
 	/* The reply to a call that the core refuses, in the tools' own form. */
 	cJSON *(*refuse)(const struct error *error);
 	void *context; /* for the tools; shared by all worker threads */

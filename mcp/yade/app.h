@@ -14,6 +14,9 @@ struct settings {
 	const char *bridge_url;
 	long bridge_port; /* of that URL, if it is on this machine */
 	const char *token;
+	bool http; /* the transport, with these three */
+	const char *host, *http_token;
+	long port;
 	const char *yade; /* the launcher of the sessions that we start */
 	bool no_autostart;
 	long idle_seconds;

@@ -6,6 +6,8 @@
 #include "mcp/core/server.h"
 #include "mcp/yade/commands.h"
 #include "mcp/yade/options.h"
+#include "mcp/yade/pages.h"
+#include "mcp/yade/serve_http.h"
 #include "mcp/yade/tools.h"
 
 static const char instructions[] =
@@ -58,15 +60,17 @@ main(int argc, char **argv)
 			return commands[i].run(argc - 1, argv + 1);
 	options_read(argc, argv, &settings);
 	app_init(&app, &settings);
-	int status = mcp_serve_stdio(&(struct mcp_server){
+	struct mcp_server server = {
 	    .name = "YADE MCP Server",
 	    .version = PROJECT_VERSION,
 	    .instructions = instructions,
 	    .tools = tools,
+.resources = &api_pages,
 	    .refuse = reply_from_error,
 	    .context = &app,
 	    .log = settings.log,
-	});
+	};
+	int status = settings.http ? serve_http(&server, &settings) : mcp_serve_stdio(&server);
 	app_release(&app);
 	return status;
 }

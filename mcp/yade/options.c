@@ -18,7 +18,7 @@
 static const char usage[] =
 "Usage: yade-mcp [OPTION]...\n"
 "       yade-mcp COMMAND [ARGUMENT]...\n"
-"Serve YADE to an MCP client on standard input and output.\n"
+"Serve YADE to an MCP client, on standard input and output or over HTTP.\n"
 "\n"
 "  -y, --yade LAUNCHER           the YADE to start when none is running\n"
 "      --no-autostart            start none unless asked to\n"
@@ -26,6 +26,9 @@ static const char usage[] =
 "      --bridge-url URL          the bridge to use (default: found by itself)\n"
 "      --bridge-token-file FILE  its token, if it is not on this machine\n"
 "      --db FILE                 the API index (default: found by itself)\n"
+"      --transport NAME          stdio (default) or http\n"
+"      --host HOST               for http (default 127.0.0.1)\n"
+"      --port PORT               for http (default 8000; 0 for any)\n"
 "      --log-level LEVEL         debug, info, warning (default) or error\n"
 "  -h, --help                    show this help\n"
 "  -v, --version                 show the version\n"
@@ -64,6 +67,9 @@ options_init(struct settings *settings)
 	         : 24 * 3600;
 	settings->bridge_url = variable("YADE_MCP_BRIDGE_URL");
 	settings->token = variable("YADE_MCP_TOKEN");
+	settings->http_token = settings->token;
+	settings->host = "127.0.0.1";
+	settings->port = 8000;
 	const char *port = variable("YADE_MCP_PROBE_PORT");
 	settings->probe_port =
 	    port ? cli_integer("YADE_MCP_PROBE_PORT", port, 0, 65535) : 9002;
@@ -119,8 +125,17 @@ options_take(int option, const char *help, struct settings *settings)
 			cli_misuse("--log-level: %s", error.message);
 		break;
 	case 't':
-		if (strcmp(optarg, "stdio") != 0)
-			cli_misuse("the only transport is stdio");
+		settings->http = strcmp(optarg, "http") == 0;
+		if (strcmp(optarg, "sse") == 0)
+			cli_misuse("the protocol has retired the transport sse; use --transport http, and give the client the URL that ends in /mcp");
+		if (!settings->http && strcmp(optarg, "stdio") != 0)
+			cli_misuse("--transport takes stdio or http");
+		break;
+	case 'H':
+		settings->host = optarg;
+		break;
+	case 'P':
+		settings->port = cli_integer("--port", optarg, 0, 65535);
 		break;
 	default:
 		cli_common_option(option, help);
@@ -162,7 +177,9 @@ options_read(int argc, char **argv, struct settings *settings)
 		{ "no-autostart", no_argument, NULL, 'n' },
 		{ "db", required_argument, NULL, 'd' },
 		{ "log-level", required_argument, NULL, 'l' },
-		{ "transport", required_argument, NULL, 't' },
+		{ "host", required_argument, NULL, 'H' },
+{ "port", required_argument, NULL, 'P' },
+{ "transport", required_argument, NULL, 't' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'v' },
 		{ 0 },

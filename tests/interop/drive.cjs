@@ -9,6 +9,7 @@ function load(era) {
     return {
       ...require("@modelcontextprotocol/sdk/client/index.js"),
       ...require("@modelcontextprotocol/sdk/client/stdio.js"),
+      ...require("@modelcontextprotocol/sdk/client/streamableHttp.js"),
       options: {},
     };
   return {
@@ -20,14 +21,17 @@ function load(era) {
 
 async function main() {
   const job = JSON.parse(fs.readFileSync(0, "utf8"));
-  const { Client, StdioClientTransport, options } = load(job.era);
+  const { Client, StdioClientTransport, StreamableHTTPClientTransport, options } = load(job.era);
   const [command, ...args] = job.command;
-  const transport = new StdioClientTransport({ command, args, env: process.env });
+  const web = command.startsWith("http:");
+  const transport = web
+    ? new StreamableHTTPClientTransport(new URL(command))
+    : new StdioClientTransport({ command, args, env: process.env });
   const client = new Client({ name: "interop", version: "1" }, options);
   const report = { results: [] };
 
   // The older SDK tells only its transport which revision was agreed.
-  if (job.era === "legacy")
+  if (job.era === "legacy" && !web)
     transport.setProtocolVersion = (version) => (report.version = version);
   client.onerror = (error) => {
     console.error(error);
@@ -35,10 +39,11 @@ async function main() {
   };
   await client.connect(transport);
   try {
-    report.version ??= client.getNegotiatedProtocolVersion();
+    report.version ??= transport.protocolVersion ?? client.getNegotiatedProtocolVersion();
     report.tools = (await client.listTools()).tools;
     for (const call of job.calls) report.results.push(await client.callTool(call));
   } finally {
+    client.onerror = undefined;
     await client.close();
   }
   console.log(JSON.stringify(report));
