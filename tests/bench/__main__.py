@@ -5,12 +5,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import live, pictures, search, sweeps
+from bench import live, pictures, scale, search, sweeps
 
 MEASURES = [
+    search.start_time,
     search.query_time,
+    search.relevance,
     live.round_trip,
     live.overhead,
+    scale.large_index,
+    scale.long_history,
     live.log_tail,
     sweeps.against_batch,
     sweeps.large_status,

@@ -24,6 +24,10 @@ def seconds(value):
     return f"{value * 1000:.0f} ms" if value >= 0.1 else f"{value * 1000:#.3g} ms"
 
 
+def megabytes(value):
+    return f"{value / 1e6:.1f} MB"
+
+
 def better(name, ours, theirs, times, unit=seconds, word="faster"):
     """A row for a figure that must be so many times below the Python package's."""
     ratio = theirs / ours
