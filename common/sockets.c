@@ -66,8 +66,8 @@ is_loopback(int family, const __be32 *address)
 {
 	if (family == AF_INET)
 		return ntohl(address[0]) >> 24 == IN_LOOPBACKNET;
-	return memcmp(address, &in6addr_loopback,
-	              sizeof(in6addr_loopback)) == 0;
+	return memcmp(address, &in6addr_loopback, sizeof(in6addr_loopback)) ==
+	       0;
 }
 
 struct listeners {
@@ -116,10 +116,13 @@ read_end(int fd, bool own, __be32 *address, __be16 *port)
 	} end = { .v6 = { 0 } };
 	socklen_t size = sizeof(end);
 
-	if ((own ? getsockname(fd, &end.any, &size) : getpeername(fd, &end.any, &size)) != 0)
+	if ((own ? getsockname(fd, &end.any, &size)
+	         : getpeername(fd, &end.any, &size)) != 0)
 		return 0;
 	bool v4 = end.any.sa_family == AF_INET;
-	memcpy(address, v4 ? (void *)&end.v4.sin_addr : (void *)&end.v6.sin6_addr, v4 ? 4 : 16);
+	memcpy(address,
+	       v4 ? (void *)&end.v4.sin_addr : (void *)&end.v6.sin6_addr,
+	       v4 ? 4 : 16);
 	*port = v4 ? end.v4.sin_port : end.v6.sin6_port;
 	return end.any.sa_family;
 }
@@ -128,7 +131,9 @@ read_end(int fd, bool own, __be32 *address, __be16 *port)
 static void
 note_owner(const struct inet_diag_msg *socket, void *context)
 {
-	*(bool *)context = socket->idiag_state == TCP_ESTABLISHED && socket->idiag_inode != 0 && socket->idiag_uid == geteuid();
+	*(bool *)context = socket->idiag_state == TCP_ESTABLISHED &&
+	                   socket->idiag_inode != 0 &&
+	                   socket->idiag_uid == geteuid();
 }
 
 bool
@@ -141,8 +146,10 @@ sockets_peer_is_us(int fd)
 	struct inet_diag_sockid *id = &question.id;
 	bool ours = false;
 
-	question.sdiag_family = (__u8)read_end(fd, false, id->idiag_src, &id->idiag_sport);
-	if (question.sdiag_family != 0 && read_end(fd, true, id->idiag_dst, &id->idiag_dport) != 0)
+	question.sdiag_family =
+	    (__u8)read_end(fd, false, id->idiag_src, &id->idiag_sport);
+	if (question.sdiag_family != 0 &&
+	    read_end(fd, true, id->idiag_dst, &id->idiag_dport) != 0)
 		ask(&question, 0, note_owner, &ours);
 	return ours;
 }
@@ -150,12 +157,15 @@ sockets_peer_is_us(int fd)
 static int
 listen_at(const struct addrinfo *address)
 {
-	int fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), on = 1;
+	int fd = socket(address->ai_family,
+	                SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
+	    on = 1;
 
 	if (fd < 0)
 		return -1;
 	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
-	if (bind(fd, address->ai_addr, address->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+	if (bind(fd, address->ai_addr, address->ai_addrlen) == 0 &&
+	    listen(fd, SOMAXCONN) == 0)
 		return fd;
 	int cause = errno;
 	close(fd);
@@ -164,7 +174,8 @@ listen_at(const struct addrinfo *address)
 }
 
 int
-sockets_listen(const char *host, unsigned *port, bool *on_loopback, struct error *error)
+sockets_listen(const char *host, unsigned *port, bool *on_loopback,
+               struct error *error)
 {
 	struct addrinfo *found;
 	char service[8];
@@ -172,14 +183,21 @@ sockets_listen(const char *host, unsigned *port, bool *on_loopback, struct error
 	__be16 bound = 0;
 
 	snprintf(service, sizeof(service), "%u", *port);
-	int failure = getaddrinfo(strcmp(host, "localhost") == 0 ? "127.0.0.1" : host, service, &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &found);
+	int failure = getaddrinfo(
+	    strcmp(host, "localhost") == 0 ? "127.0.0.1" : host, service,
+	    &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &found);
 	if (failure != 0)
-		return error_set(error, "listen_failed", "cannot listen on %s: %s", host, gai_strerror(failure));
+		return error_set(error, "listen_failed",
+		                 "cannot listen on %s: %s", host,
+		                 gai_strerror(failure));
 	int fd = listen_at(found);
 	if (fd < 0)
-		error_format(error, "listen_failed", "cannot listen on %s, port %u: %s", host, *port, strerror(errno));
+		error_format(error, "listen_failed",
+		             "cannot listen on %s, port %u: %s", host, *port,
+		             strerror(errno));
 	else
-		*on_loopback = is_loopback(read_end(fd, true, address, &bound), address);
+		*on_loopback =
+		    is_loopback(read_end(fd, true, address, &bound), address);
 	*port = ntohs(bound);
 	freeaddrinfo(found);
 	return fd;

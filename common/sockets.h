@@ -15,7 +15,9 @@ bool sockets_trusted_listener(unsigned port);
 /* Whether the other end of a connection is on this machine, and this user's. */
 bool sockets_peer_is_us(int fd);
 
-/* Returns the descriptor. A `port` of 0 is replaced by the one that was free. */
-int sockets_listen(const char *host, unsigned *port, bool *on_loopback, struct error *error);
+/* Returns the descriptor. A `port` of 0 is replaced by the one that was free.
+ */
+int sockets_listen(const char *host, unsigned *port, bool *on_loopback,
+                   struct error *error);
 
 #endif

@@ -24,7 +24,8 @@ struct mcp_client {
 	struct mcp_client *next;
 };
 
-struct mcp_client *mcp_client_hold(struct mcp_clients *clients, const char *session);
+struct mcp_client *mcp_client_hold(struct mcp_clients *clients,
+                                   const char *session);
 
 /* Takes a struct mcp_client. */
 void mcp_client_release(void *held);

@@ -38,8 +38,8 @@ mcp_dispatcher_drain(struct mcp_dispatcher *dispatcher)
 }
 
 void
-mcp_dispatcher_cancel(struct mcp_dispatcher *dispatcher, const struct mcp_peer *peer,
-       const cJSON *id)
+mcp_dispatcher_cancel(struct mcp_dispatcher *dispatcher,
+                      const struct mcp_peer *peer, const cJSON *id)
 {
 	mcp_lane_cancel(dispatcher->lanes.ordered, peer, id);
 	mcp_lane_cancel(dispatcher->lanes.parallel, peer, id);

@@ -24,7 +24,8 @@ void mcp_dispatcher_drain(struct mcp_dispatcher *dispatcher);
 void mcp_dispatcher_free(struct mcp_dispatcher *dispatcher);
 
 /* Cancels one call of a peer, or with a null `id` all of them. */
-void mcp_dispatcher_cancel(struct mcp_dispatcher *dispatcher, const struct mcp_peer *peer, const cJSON *id);
+void mcp_dispatcher_cancel(struct mcp_dispatcher *dispatcher,
+                           const struct mcp_peer *peer, const cJSON *id);
 
 /* Acts on a message or a batch. Tool calls are answered later. */
 void mcp_dispatch(struct mcp_dispatcher *dispatcher, struct mcp_peer *peer,

@@ -45,11 +45,13 @@ struct post {
 static const char *
 header(const struct post *post, const char *name)
 {
-	return MHD_lookup_connection_value(post->connection, MHD_HEADER_KIND, name);
+	return MHD_lookup_connection_value(post->connection, MHD_HEADER_KIND,
+	                                   name);
 }
 
 static enum MHD_Result
-queue(const struct post *post, unsigned status, const char *type, struct MHD_Response *response)
+queue(const struct post *post, unsigned status, const char *type,
+      struct MHD_Response *response)
 {
 	if (type != NULL)
 		MHD_add_response_header(xcheck(response), "Content-Type", type);
@@ -57,13 +59,16 @@ queue(const struct post *post, unsigned status, const char *type, struct MHD_Res
 		MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
 	if (status == 405)
 		MHD_add_response_header(response, "Allow", "POST");
-	if (status == 200 && text_equal(json_string(post->message, "method"), "initialize")) {
+	if (status == 200 &&
+	    text_equal(json_string(post->message, "method"), "initialize")) {
 		char id[33];
 
-		snprintf(id, sizeof(id), "%08x%08x%08x%08x", arc4random(), arc4random(), arc4random(), arc4random());
+		snprintf(id, sizeof(id), "%08x%08x%08x%08x", arc4random(),
+		         arc4random(), arc4random(), arc4random());
 		MHD_add_response_header(response, SESSION_HEADER, id);
 	}
-	enum MHD_Result result = MHD_queue_response(post->connection, status, response);
+	enum MHD_Result result =
+	    MHD_queue_response(post->connection, status, response);
 	MHD_destroy_response(response);
 	return result;
 }
@@ -72,7 +77,9 @@ queue(const struct post *post, unsigned status, const char *type, struct MHD_Res
 static enum MHD_Result
 send_json(const struct post *post, unsigned status, char *text)
 {
-	return queue(post, status, "application/json", MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE));
+	return queue(post, status, "application/json",
+	             MHD_create_response_from_buffer(strlen(text), text,
+	                                             MHD_RESPMEM_MUST_FREE));
 }
 
 static enum MHD_Result
@@ -124,9 +131,12 @@ dispatch(struct post *post)
 
 	pthread_mutex_lock(&client->turn);
 	/* The revision that brought this transport had no such header. */
-	if (post->headers.version == NULL || !mcp_revision_parse(post->headers.version, &client->peer.revision))
+	if (post->headers.version == NULL ||
+	    !mcp_revision_parse(post->headers.version, &client->peer.revision))
 		client->peer.revision = MCP_ONLY_BATCHES;
-	mcp_dispatch(post->transport->dispatcher, &client->peer, mcp_mailbox_sink(post->mailbox), buf_text(&post->body), post->body.length);
+	mcp_dispatch(post->transport->dispatcher, &client->peer,
+	             mcp_mailbox_sink(post->mailbox), buf_text(&post->body),
+	             post->body.length);
 	pthread_mutex_unlock(&client->turn);
 }
 
@@ -135,24 +145,38 @@ answer(struct post *post)
 {
 	struct error ignored;
 
-	post->message = json_parse(buf_text(&post->body), post->body.length, &ignored);
-	struct mcp_refusal refusal = mcp_http_compare(&post->headers, post->message);
+	post->message =
+	    json_parse(buf_text(&post->body), post->body.length, &ignored);
+	struct mcp_refusal refusal =
+	    mcp_http_compare(&post->headers, post->message);
 	if (refusal.status != 0)
 		return refuse(post, refusal);
-	post->client = mcp_client_hold(&post->transport->clients, mcp_http_is_modern(post->message) ? NULL : header(post, SESSION_HEADER));
-	if ((post->mailbox = mcp_mailbox_new(mcp_client_release, post->client)) == NULL) {
+	post->client = mcp_client_hold(&post->transport->clients,
+	                               mcp_http_is_modern(post->message)
+	                                   ? NULL
+	                                   : header(post, SESSION_HEADER));
+	if ((post->mailbox =
+	         mcp_mailbox_new(mcp_client_release, post->client)) == NULL) {
 		mcp_client_release(post->client);
-		return refuse(post, (struct mcp_refusal){ 503, MCP_INTERNAL_ERROR, "The server is out of descriptors; try again." });
+		return refuse(
+		    post, (struct mcp_refusal){
+		              503, MCP_INTERNAL_ERROR,
+		              "The server is out of descriptors; try again." });
 	}
 	dispatch(post);
 
 	char *first = mcp_mailbox_take(post->mailbox, post->fd);
 	if (first == NULL)
-		return queue(post, 202, NULL, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+		return queue(post, 202, NULL,
+		             MHD_create_response_from_buffer(
+		                 0, NULL, MHD_RESPMEM_PERSISTENT));
 	if (!mcp_is_notification(first))
-		return send_json(post, mcp_http_status(post->message, first), first);
+		return send_json(post, mcp_http_status(post->message, first),
+		                 first);
 	add_event(post, first);
-	return queue(post, 200, "text/event-stream", MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 16384, read_events, post, NULL));
+	return queue(post, 200, "text/event-stream",
+	             MHD_create_response_from_callback(
+	                 MHD_SIZE_UNKNOWN, 16384, read_events, post, NULL));
 }
 
 /* What can be refused before any of the body is read. */
@@ -161,7 +185,9 @@ begin(struct post *post, const char *url, const char *method)
 {
 	const char *length = header(post, "Content-Length");
 
-	post->fd = MHD_get_connection_info(post->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+	post->fd = MHD_get_connection_info(post->connection,
+	                                   MHD_CONNECTION_INFO_CONNECTION_FD)
+	               ->connect_fd;
 	post->headers = (struct mcp_headers){
 		.host = header(post, "Host"),
 		.origin = header(post, "Origin"),
@@ -171,7 +197,8 @@ begin(struct post *post, const char *url, const char *method)
 		.method = header(post, "Mcp-Method"),
 		.name = header(post, "Mcp-Name"),
 	};
-	struct mcp_refusal refusal = mcp_http_admit(&post->transport->gate, &post->headers, post->fd);
+	struct mcp_refusal refusal =
+	    mcp_http_admit(&post->transport->gate, &post->headers, post->fd);
 	if (refusal.status != 0)
 		return refuse(post, refusal);
 	refusal.code = MCP_INVALID_REQUEST;
@@ -183,13 +210,16 @@ begin(struct post *post, const char *url, const char *method)
 		refusal.message = "Use POST.";
 	} else if (length != NULL && strtod(length, NULL) > MCP_FRAME_LIMIT) {
 		refusal.status = 413;
-		refusal.message = "A message may have 16 MiB; put large data in a file and send its path.";
+		refusal.message = "A message may have 16 MiB; put large data "
+		                  "in a file and send its path.";
 	}
 	return refusal.status ? refuse(post, refusal) : MHD_YES;
 }
 
 static enum MHD_Result
-handle(void *transport, struct MHD_Connection *connection, const char *url, const char *method, const char *version, const char *bytes, size_t *size, void **state)
+handle(void *transport, struct MHD_Connection *connection, const char *url,
+       const char *method, const char *version, const char *bytes, size_t *size,
+       void **state)
 {
 	struct post *post = *state;
 
@@ -202,7 +232,8 @@ handle(void *transport, struct MHD_Connection *connection, const char *url, cons
 	}
 	if (*size == 0)
 		return answer(post);
-	/* A chunked body names no length, and no answer can go out in its midst. */
+	/* A chunked body names no length, and no answer can go out in its
+	 * midst. */
 	if (post->body.length + *size > MCP_FRAME_LIMIT)
 		return MHD_NO;
 	buf_add(&post->body, bytes, *size);
@@ -211,7 +242,8 @@ handle(void *transport, struct MHD_Connection *connection, const char *url, cons
 }
 
 static void
-complete(void *context, struct MHD_Connection *connection, void **state, enum MHD_RequestTerminationCode why)
+complete(void *context, struct MHD_Connection *connection, void **state,
+         enum MHD_RequestTerminationCode why)
 {
 	struct transport *transport = context;
 	struct post *post = *state;
@@ -220,8 +252,10 @@ complete(void *context, struct MHD_Connection *connection, void **state, enum MH
 	if (post == NULL)
 		return;
 	/* In the modern era, to hang up is to cancel. */
-	if (post->mailbox && !mcp_mailbox_is_closed(post->mailbox) && mcp_http_is_modern(post->message))
-		mcp_dispatcher_cancel(transport->dispatcher, &post->client->peer, NULL);
+	if (post->mailbox && !mcp_mailbox_is_closed(post->mailbox) &&
+	    mcp_http_is_modern(post->message))
+		mcp_dispatcher_cancel(transport->dispatcher,
+		                      &post->client->peer, NULL);
 	if (post->mailbox != NULL)
 		mcp_mailbox_release(post->mailbox);
 	cJSON_Delete(post->message);
@@ -231,32 +265,44 @@ complete(void *context, struct MHD_Connection *connection, void **state, enum MH
 }
 
 int
-mcp_serve_http(const struct mcp_server *server, const struct mcp_http_options *options, struct error *error)
+mcp_serve_http(const struct mcp_server *server,
+               const struct mcp_http_options *options, struct error *error)
 {
 	struct transport transport = {
 		.clients.lock = PTHREAD_MUTEX_INITIALIZER,
 		.gate = { .host = options->host, .token = options->token },
 	};
 	unsigned port = options->port;
-	int listener = sockets_listen(options->host, &port, &transport.gate.on_loopback, error);
+	int listener = sockets_listen(options->host, &port,
+	                              &transport.gate.on_loopback, error);
 
 	if (listener < 0)
 		return -1;
 	transport.dispatcher = mcp_dispatcher_new(server);
 	struct MHD_Daemon *daemon = MHD_start_daemon(
-	    MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, handle, &transport,
-	    MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, complete, &transport,
-	    MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+	    MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
+	        MHD_USE_ITC,
+	    0, NULL, NULL, handle, &transport, MHD_OPTION_LISTEN_SOCKET,
+	    listener, MHD_OPTION_NOTIFY_COMPLETED, complete, &transport,
+	    MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
+	    MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+	    MHD_OPTION_END);
 	if (daemon != NULL) {
 		bool bare = strchr(options->host, ':') != NULL;
-		char *url = xasprintf("http://%s%s%s:%u/mcp", bare ? "[" : "", options->host, bare ? "]" : "", port);
+		char *url = xasprintf("http://%s%s%s:%u/mcp", bare ? "[" : "",
+		                      options->host, bare ? "]" : "", port);
 
-		options->announce(url, transport.gate.on_loopback, options->token);
+		options->announce(url, transport.gate.on_loopback,
+		                  options->token);
 		free(url);
-		while (poll(&(struct pollfd){ .fd = options->stop_fd, .events = POLLIN }, 1, -1) <= 0)
+		while (poll(&(struct pollfd){ .fd = options->stop_fd,
+		                              .events = POLLIN },
+		            1, -1) <= 0)
 			continue;
 		MHD_stop_daemon(daemon);
 	}
 	mcp_dispatcher_free(transport.dispatcher);
-	return daemon ? 0 : error_set(error, "listen_failed", "libmicrohttpd could not start");
+	return daemon ? 0
+	              : error_set(error, "listen_failed",
+	                          "libmicrohttpd could not start");
 }

@@ -17,6 +17,7 @@ struct mcp_http_options {
 };
 
 /* When it returns, no tool is running. */
-int mcp_serve_http(const struct mcp_server *server, const struct mcp_http_options *options, struct error *error);
+int mcp_serve_http(const struct mcp_server *server,
+                   const struct mcp_http_options *options, struct error *error);
 
 #endif

@@ -23,10 +23,12 @@ struct mcp_refusal {
 };
 
 /* `fd` is the connection, whose other end may be this user's. */
-struct mcp_refusal mcp_http_admit(const struct mcp_gate *gate, const struct mcp_headers *headers, int fd);
+struct mcp_refusal mcp_http_admit(const struct mcp_gate *gate,
+                                  const struct mcp_headers *headers, int fd);
 
 /* Whether the headers agree with the message, which may be null. */
-struct mcp_refusal mcp_http_compare(const struct mcp_headers *headers, const cJSON *message);
+struct mcp_refusal mcp_http_compare(const struct mcp_headers *headers,
+                                    const cJSON *message);
 
 bool mcp_http_is_modern(const cJSON *message);
 

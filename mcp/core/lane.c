@@ -208,7 +208,8 @@ static bool
 cancel_if_named(struct mcp_call *call, const struct mcp_peer *peer,
                 const cJSON *id)
 {
-	if ((peer && call->request.peer != peer) || (id && !mcp_id_equal(call->id, id)))
+	if ((peer && call->request.peer != peer) ||
+	    (id && !mcp_id_equal(call->id, id)))
 		return false;
 	atomic_store(&call->cancelled, true);
 	return true;

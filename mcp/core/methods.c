@@ -46,10 +46,10 @@ initialize(const struct mcp_request *request)
 	enum mcp_revision revision;
 
 	if (wanted == NULL) {
-		mcp_request_fail(request, MCP_INVALID_PARAMS, NULL,
-		                 "initialize needs a \"protocolVersion\", such "
-		                 "as \"%s\".",
-		                 mcp_revision_name(MCP_LAST_LEGACY));
+		mcp_request_fail(
+		    request, MCP_INVALID_PARAMS, NULL,
+		    "initialize needs a \"protocolVersion\", such as \"%s\".",
+		    mcp_revision_name(MCP_LAST_LEGACY));
 		return;
 	}
 	if (!mcp_revision_parse(wanted, &revision) ||
@@ -111,7 +111,8 @@ static void
 list_resources(const struct mcp_request *request)
 {
 	const struct mcp_resources *resources = request->server->resources;
-	cJSON *items = resources ? resources->list(request->server->context) : json_array();
+	cJSON *items = resources ? resources->list(request->server->context)
+	                         : json_array();
 
 	for (cJSON *item = items->child; resources && item; item = item->next)
 		json_set_string(item, "mimeType", resources->mime_type);
@@ -146,15 +147,27 @@ read_resource(const struct mcp_request *request)
 {
 	const struct mcp_resources *resources = request->server->resources;
 	const char *uri = json_string(request->params, "uri");
-	struct error error = { "not_found", "There is no such resource; see resources/templates/list." };
-	char *text = resources && uri ? resources->read(request->server->context, uri, &error) : NULL;
+	struct error error = {
+		"not_found",
+		"There is no such resource; see resources/templates/list."
+	};
+	char *text =
+	    resources && uri
+	        ? resources->read(request->server->context, uri, &error)
+	        : NULL;
 	cJSON *item = json_object();
 
 	json_set_string(item, "uri", uri);
 	if (text == NULL) {
-		enum mcp_fault missing = request->revision >= MCP_SINCE_MODERN ? MCP_INVALID_PARAMS : MCP_NO_RESOURCE;
+		enum mcp_fault missing = request->revision >= MCP_SINCE_MODERN
+		                             ? MCP_INVALID_PARAMS
+		                             : MCP_NO_RESOURCE;
 
-		mcp_request_fail(request, text_equal(error.code, "not_found") ? missing : MCP_INTERNAL_ERROR, item, "%s", error.message);
+		mcp_request_fail(request,
+		                 text_equal(error.code, "not_found")
+		                     ? missing
+		                     : MCP_INTERNAL_ERROR,
+		                 item, "%s", error.message);
 		return;
 	}
 	cJSON *result = json_object();
@@ -171,12 +184,18 @@ complete(const struct mcp_request *request)
 {
 	const struct mcp_resources *resources = request->server->resources;
 	const char *uri = json_string(json_get(request->params, "ref"), "uri");
-	const char *start = json_string(json_get(request->params, "argument"), "value");
-	bool ours = resources && start && text_equal(uri, resources->uri_template);
-	cJSON *result = json_object(), *completion = json_set(result, "completion", json_object());
+	const char *start =
+	    json_string(json_get(request->params, "argument"), "value");
+	bool ours =
+	    resources && start && text_equal(uri, resources->uri_template);
+	cJSON *result = json_object(),
+	      *completion = json_set(result, "completion", json_object());
 	size_t total = 0;
 
-	json_set(completion, "values", ours ? resources->complete(request->server->context, start, &total) : json_array());
+	json_set(
+	    completion, "values",
+	    ours ? resources->complete(request->server->context, start, &total)
+	         : json_array());
 	json_set_number(completion, "total", (double)total);
 	json_set_bool(completion, "hasMore", total > MCP_MOST_COMPLETIONS);
 	mcp_request_answer(request, result);
@@ -271,8 +290,7 @@ mcp_methods_serve(const struct mcp_lanes *lanes,
 		else
 			mcp_request_fail(
 			    request, MCP_NO_METHOD, NULL,
-			    "Revision %s has no method %s; begin "
-			    "with %s.",
+			    "Revision %s has no method %s; begin with %s.",
 			    mcp_revision_name(request->revision), method,
 			    modern ? "server/discover" : "initialize");
 		return;

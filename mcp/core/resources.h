@@ -12,11 +12,14 @@
  */
 struct mcp_resources {
 	const char *uri_template, *name, *description, *mime_type;
-	/* An array of those that are worth listing: {uri, name, description}. */
+	/* An array of those that are worth listing: {uri, name, description}.
+	 */
 	cJSON *(*list)(void *context);
-	/* The text; null on error, whose code is "not_found" if there is none. */
+	/* The text; null on error, whose code is "not_found" if there is none.
+	 */
 	char *(*read)(void *context, const char *uri, struct error *error);
-	/* An array of up to MCP_MOST_COMPLETIONS strings, and how many there are. */
+	/* An array of up to MCP_MOST_COMPLETIONS strings, and how many there
+	 * are. */
 	cJSON *(*complete)(void *context, const char *start, size_t *total);
 };
 

@@ -10,7 +10,7 @@ struct mcp_server {
 	const char *name;
 	const char *version;
 	const char *instructions;
-	const struct mcp_tool *const *tools; /* ends with null */
+	const struct mcp_tool *const *tools;   /* ends with null */
 	const struct mcp_resources *resources; /* null if it has none */
 	/* The reply to a call that the core refuses, in the tools' own form. */
 	cJSON *(*refuse)(const struct error *error);

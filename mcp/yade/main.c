@@ -61,16 +61,17 @@ main(int argc, char **argv)
 	options_read(argc, argv, &settings);
 	app_init(&app, &settings);
 	struct mcp_server server = {
-	    .name = "YADE MCP Server",
-	    .version = PROJECT_VERSION,
-	    .instructions = instructions,
-	    .tools = tools,
-.resources = &api_pages,
-	    .refuse = reply_from_error,
-	    .context = &app,
-	    .log = settings.log,
+		.name = "YADE MCP Server",
+		.version = PROJECT_VERSION,
+		.instructions = instructions,
+		.tools = tools,
+		.resources = &api_pages,
+		.refuse = reply_from_error,
+		.context = &app,
+		.log = settings.log,
 	};
-	int status = settings.http ? serve_http(&server, &settings) : mcp_serve_stdio(&server);
+	int status = settings.http ? serve_http(&server, &settings)
+	                           : mcp_serve_stdio(&server);
 	app_release(&app);
 	return status;
 }

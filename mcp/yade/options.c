@@ -127,7 +127,9 @@ options_take(int option, const char *help, struct settings *settings)
 	case 't':
 		settings->http = strcmp(optarg, "http") == 0;
 		if (strcmp(optarg, "sse") == 0)
-			cli_misuse("the protocol has retired the transport sse; use --transport http, and give the client the URL that ends in /mcp");
+			cli_misuse("the protocol has retired the transport "
+			           "sse; use --transport http, and give the "
+			           "client the URL that ends in /mcp");
 		if (!settings->http && strcmp(optarg, "stdio") != 0)
 			cli_misuse("--transport takes stdio or http");
 		break;
@@ -178,8 +180,8 @@ options_read(int argc, char **argv, struct settings *settings)
 		{ "db", required_argument, NULL, 'd' },
 		{ "log-level", required_argument, NULL, 'l' },
 		{ "host", required_argument, NULL, 'H' },
-{ "port", required_argument, NULL, 'P' },
-{ "transport", required_argument, NULL, 't' },
+		{ "port", required_argument, NULL, 'P' },
+		{ "transport", required_argument, NULL, 't' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'v' },
 		{ 0 },

@@ -14,14 +14,21 @@
 static void
 announce(const char *url, bool on_loopback, const char *token)
 {
-	char *state = path_state(""), *name = xasprintf("token-%ld", strtol(strrchr(url, ':') + 1, NULL, 10));
+	char *state = path_state(""),
+	     *name = xasprintf("token-%ld",
+	                       strtol(strrchr(url, ':') + 1, NULL, 10));
 	char *path = path_state(name);
 	struct error error;
 
-	if (!on_loopback && (file_make_directory(state, 0700, &error) != 0 || file_write(path, token, strlen(token), 0600, &error) != 0))
-		cli_warn("%s; set YADE_MCP_TOKEN to a token of your own", error.message);
+	if (!on_loopback &&
+	    (file_make_directory(state, 0700, &error) != 0 ||
+	     file_write(path, token, strlen(token), 0600, &error) != 0))
+		cli_warn("%s; set YADE_MCP_TOKEN to a token of your own",
+		         error.message);
 	else if (!on_loopback)
-		cli_warn("clients must send \"Authorization: Bearer TOKEN\" with the token in %s; the traffic is not encrypted", path);
+		cli_warn("clients must send \"Authorization: Bearer TOKEN\" "
+		         "with the token in %s; the traffic is not encrypted",
+		         path);
 	cli_warn("serving %s", url);
 	free(path);
 	free(name);
@@ -31,7 +38,8 @@ announce(const char *url, bool on_loopback, const char *token)
 int
 serve_http(const struct mcp_server *server, const struct settings *settings)
 {
-	char *random = xasprintf("%08x%08x%08x%08x", arc4random(), arc4random(), arc4random(), arc4random());
+	char *random = xasprintf("%08x%08x%08x%08x", arc4random(), arc4random(),
+	                         arc4random(), arc4random());
 	struct mcp_http_options options = {
 		.host = settings->host,
 		.port = (unsigned)settings->port,

@@ -6,6 +6,7 @@
 #include "mcp/yade/app.h"
 
 /* Returns the exit status. */
-int serve_http(const struct mcp_server *server, const struct settings *settings);
+int serve_http(const struct mcp_server *server,
+               const struct settings *settings);
 
 #endif

@@ -25,9 +25,14 @@ def first_id(body):
 
 
 def test_both_eras(web):
-    status, body, headers = web.post(request("initialize", protocolVersion="2025-06-18"))
+    status, body, headers = web.post(
+        request("initialize", protocolVersion="2025-06-18")
+    )
     assert (status, body["result"]["protocolVersion"]) == (200, "2025-06-18")
-    session = {"Mcp-Session-Id": headers["Mcp-Session-Id"], "MCP-Protocol-Version": "2025-06-18"}
+    session = {
+        "Mcp-Session-Id": headers["Mcp-Session-Id"],
+        "MCP-Protocol-Version": "2025-06-18",
+    }
     note = {"jsonrpc": "2.0", "method": "notifications/initialized"}
     assert web.post(note, session)[:2] == (202, None)
     assert first_id(web.post(request("tools/call", **QUERY), session)[1]) == "FrictMat"
@@ -50,7 +55,14 @@ def test_statuses(web):
     assert web.post(b"", {"Content-Length": str(1 << 30)})[0] == 413
 
 
-@pytest.mark.parametrize("headers", [{"Host": "localhost.example"}, {"Origin": "http://localhost:1"}, {"Origin": "null"}])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "localhost.example"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+    ],
+)
 def test_web_pages_are_refused_even_with_the_token(web, headers):
     assert web.post(PING, {**headers, "Authorization": "Bearer sesame"})[0] == 403
 
@@ -60,7 +72,9 @@ def test_others_need_the_token(web):
     def stranger():
         """Only root can be someone else; for others the token is all there is."""
         if os.geteuid() != 0:
-            with Web("--host", "::ffff:127.0.0.1", variables={"YADE_MCP_TOKEN": "sesame"}) as outer:
+            with Web(
+                "--host", "::ffff:127.0.0.1", variables={"YADE_MCP_TOKEN": "sesame"}
+            ) as outer:
                 yield outer
             return
         web.post(PING)  # Python imports what it needs while it still may
@@ -71,7 +85,12 @@ def test_others_need_the_token(web):
             os.seteuid(0)
 
     with stranger() as server:
-        for token, status in ("", 401), ("sesam", 401), ("sesamesesame", 401), ("sesame", 200):
+        for token, status in (
+            ("", 401),
+            ("sesam", 401),
+            ("sesamesesame", 401),
+            ("sesame", 200),
+        ):
             assert server.post(PING, {"Authorization": f"Bearer {token}"})[0] == status
 
 
@@ -102,21 +121,40 @@ def test_progress_and_both_ways_to_cancel(yade, tmp_path):
             (tmp_path / "began").read_text()
         assert agent.value("1") == 1
 
-        with contextlib.closing(web.send(request("tools/call", 7, **endless), session)) as waiting:
+        with contextlib.closing(
+            web.send(request("tools/call", 7, **endless), session)
+        ) as waiting:
             (tmp_path / "began").read_text()
-            web.post({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 7}}, session)
+            web.post(
+                {
+                    "jsonrpc": "2.0",
+                    "method": "notifications/cancelled",
+                    "params": {"requestId": 7},
+                },
+                session,
+            )
             assert waiting.getresponse().read() == b""
         assert agent.value("2") == 2
 
         task = agent.submit(tmp_path / "a.py", TWO_BODIES + "O.run()")
         agent.until(task, lambda status: "progress" in status)
-        poll = {"name": "yade_check_task_status", "arguments": {"task_id": task, "wait_seconds": 20}}
-        with contextlib.closing(web.send(*modern("tools/call", **poll, _meta={"progressToken": 1}))) as connection:
+        poll = {
+            "name": "yade_check_task_status",
+            "arguments": {"task_id": task, "wait_seconds": 20},
+        }
+        with contextlib.closing(
+            web.send(*modern("tools/call", **poll, _meta={"progressToken": 1}))
+        ) as connection:
             response = connection.getresponse()
             agent.data("yade_interrupt_task", task_id=task)
-            events = [json.loads(line[5:]) for line in response if line.startswith(b"data:")]
+            events = [
+                json.loads(line[5:]) for line in response if line.startswith(b"data:")
+            ]
         assert events[0]["method"] == "notifications/progress"
-        assert events[-1]["result"]["structuredContent"]["data"]["task_status"] == "interrupted"
+        assert (
+            events[-1]["result"]["structuredContent"]["data"]["task_status"]
+            == "interrupted"
+        )
 
 
 def test_options(web):
@@ -132,18 +170,31 @@ def test_pages_are_resources_whose_names_complete():
         def read(uri):
             return agent.request("resources/read", uri=uri)
 
-        (template,) = agent.request("resources/templates/list")["result"]["resourceTemplates"]
+        (template,) = agent.request("resources/templates/list")["result"][
+            "resourceTemplates"
+        ]
         listed = agent.request("resources/list")["result"]["resources"]
         assert len(listed) == 14 and all("result" in read(r["uri"]) for r in listed)
-        for path, uri, offset in ("O.bodies[0].state", "O.bodies%5B0%5D.state", 0), ("FlowEngine", "FlowEngine?offset=40", 40):
+        for path, uri, offset in (
+            ("O.bodies[0].state", "O.bodies%5B0%5D.state", 0),
+            ("FlowEngine", "FlowEngine?offset=40", 40),
+        ):
             (content,) = read("yade://api/" + uri)["result"]["contents"]
-            assert json.loads(content["text"]) == agent.data("yade_browse_api", path=path, offset=offset)
-        assert read("yade://api/Zqxjk")["error"]["code"] == read("x:y")["error"]["code"] == -32002
+            assert json.loads(content["text"]) == agent.data(
+                "yade_browse_api", path=path, offset=offset
+            )
+        assert (
+            read("yade://api/Zqxjk")["error"]["code"]
+            == read("x:y")["error"]["code"]
+            == -32002
+        )
 
         def complete(start):
             reference = {"type": "ref/resource", "uri": template["uriTemplate"]}
             argument = {"name": "path", "value": start}
-            return agent.request("completion/complete", ref=reference, argument=argument)["result"]["completion"]
+            return agent.request(
+                "completion/complete", ref=reference, argument=argument
+            )["result"]["completion"]
 
         assert complete("FrictMat.yo")["values"] == ["FrictMat.young"]
         assert (len(complete("")["values"]), complete("")["hasMore"]) == (100, True)

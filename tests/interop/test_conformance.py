@@ -34,11 +34,23 @@ NEED_FIXTURES = {
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_scenario(scenario, tmp_path):
     with Web("--no-autostart", cwd=tmp_path) as web:
-        done = run(NODE, SUITE, "server", "--url", web.url, "--scenario", scenario, "-o", tmp_path)
+        done = run(
+            NODE,
+            SUITE,
+            "server",
+            "--url",
+            web.url,
+            "--scenario",
+            scenario,
+            "-o",
+            tmp_path,
+        )
     reports = list(tmp_path.rglob("checks.json"))
     assert reports, done.stdout + done.stderr
     checks = json.loads(reports[0].read_text())
-    failed = {c["id"]: c.get("errorMessage") for c in checks if c["status"] == "FAILURE"}
+    failed = {
+        c["id"]: c.get("errorMessage") for c in checks if c["status"] == "FAILURE"
+    }
     assert {id: why for id, why in failed.items() if id not in NEED_FIXTURES} == {}
     assert any(check["status"] == "SUCCESS" for check in checks)
 
@@ -46,6 +58,8 @@ def test_scenario(scenario, tmp_path):
 @pytest.mark.parametrize("era", ["legacy", "modern"])
 def test_the_official_client(era):
     with Web() as web:
-        report = drive("typescript", era, [web.url], [("yade_query_api", {"query": "FrictMat"})])
+        report = drive(
+            "typescript", era, [web.url], [("yade_query_api", {"query": "FrictMat"})]
+        )
     assert (report["version"] == "2026-07-28") == (era == "modern")
     assert envelope(report["results"][0])["data"]["entries"][0]["id"] == "FrictMat"

@@ -41,16 +41,24 @@ class Web:
 
     def send(self, message, headers=None, method="POST", path="/mcp"):
         """Returns the connection, whose response is yet to be read."""
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        connection = http.client.HTTPConnection(
+            "127.0.0.1", self.port, timeout=PATIENCE
+        )
         body = message if isinstance(message, bytes) else json.dumps(message)
-        connection.request(method, path, body, {"Content-Type": "application/json", **(headers or {})})
+        connection.request(
+            method, path, body, {"Content-Type": "application/json", **(headers or {})}
+        )
         return connection
 
     def post(self, *arguments, **more):
         """The status, the body as JSON or None, and the headers."""
         with contextlib.closing(self.send(*arguments, **more)) as connection:
             response = connection.getresponse()
-            return response.status, json.loads(response.read() or "null"), response.headers
+            return (
+                response.status,
+                json.loads(response.read() or "null"),
+                response.headers,
+            )
 
 
 def request(method, id=1, **params):
@@ -63,4 +71,6 @@ def modern(method, **params):
     headers = {"MCP-Protocol-Version": MODERN, "Mcp-Method": method}
     if "name" in params:
         headers["Mcp-Name"] = params["name"]
-    return request(method, **{**params, "_meta": {**meta, **params.get("_meta", {})}}), headers
+    return request(
+        method, **{**params, "_meta": {**meta, **params.get("_meta", {})}}
+    ), headers

@@ -28,8 +28,8 @@ TEST(all_these_give_the_same_rows)
 {
 	static const char *const texts[] = {
 		"a b\n0.5 1\n0.7 45",
-		"\xEF\xBB\xBF# runs\r\n\r\na!\tb # "
-		"names\r\n0.5\t1\r\n\r\n0.7\t45\r\n",
+		("\xEF\xBB\xBF# runs\r\n\r\na!\tb # "
+		 "names\r\n0.5\t1\r\n\r\n0.7\t45\r\n"),
 		"a b\r0.5 1\r0.7 45\r",
 		"a,b\n0.5,1\n,\n0.7,45\n",
 		"\"a\",\"b\",\n\"0.5\", 01,\n.7,+45,\n",

@@ -73,8 +73,8 @@ note_columns(struct columns *columns, const cJSON *line)
 
 	cJSON_ArrayForEach(member, json_get(line, "parameters"))
 		strlist_add_once(&columns->parameters, member->string);
-	bool spread =
-	    is_spread(result) && columns->results.count < MOST_RESULT_COLUMNS;
+	bool spread = result != NULL && is_spread(result) &&
+	              columns->results.count < MOST_RESULT_COLUMNS;
 	columns->whole_result |= result != NULL && !spread;
 	for (member = spread ? result->child : NULL; member != NULL;
 	     member = member->next)

@@ -302,13 +302,14 @@ compare_descriptions(const void *left, const void *right)
 static void
 mark_repeats(const struct table *table)
 {
-	cJSON **sorted = NULL, *row;
+	cJSON **sorted, *row;
 	size_t count = 0;
 
+	sorted = xcalloc((size_t)cJSON_GetArraySize(table->rows) + 1,
+	                 sizeof(cJSON *));
 	cJSON_ArrayForEach(row, table->rows)
-		*PUSH(sorted, count) = row;
-	if (count > 0)
-		qsort(sorted, count, sizeof(cJSON *), compare_descriptions);
+		sorted[count++] = row;
+	qsort(sorted, count, sizeof(cJSON *), compare_descriptions);
 	for (size_t i = count; i-- > 1;)
 		if (text_equal(json_string(sorted[i], DESCRIPTION),
 		               json_string(sorted[i - 1], DESCRIPTION)))
