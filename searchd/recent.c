@@ -34,9 +34,9 @@ drop(struct recent *recent, size_t i)
 	recent->total -= recent->kept[i].postings.count;
 	free(recent->kept[i].match);
 	free(recent->kept[i].postings.items);
-	recent->count--;
-	memmove(&recent->kept[i], &recent->kept[i + 1],
-	        (recent->count - i) * sizeof(recent->kept[0]));
+	recent->kept[i].match = NULL;
+	recent->kept[i].postings.items = NULL;
+	recent->kept[i] = recent->kept[--recent->count];
 }
 
 void
