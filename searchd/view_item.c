@@ -177,7 +177,7 @@ view_member(const struct yadeapi_entry *member,
 	                whole ? member->doc : member->summary);
 	if (!brief)
 		view_set_short(object, "note", member->note, NOTE_LIMIT);
-	if (!brief && member->kind == YADEAPI_FUNCTION)
+	if (member->kind == YADEAPI_FUNCTION)
 		set_pieces(object, "search_keywords", member->keywords, ";", 2);
 	set_pieces(object, "pitfalls", member->pitfalls, "\n", MOST_PITFALLS);
 	if (!text_equal(member->owner, owner->id))
