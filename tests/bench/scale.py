@@ -34,7 +34,8 @@ def multiply(path, times):
             for table, changes in (
                 (
                     "entry",
-                    f"id = id || {shift}, path = path || {shift}, parent = parent + {shift}",
+                    f"id = id || {shift}, path = path || {shift}, "
+                    f"parent = parent + {shift}",
                 ),
                 ("ranked", f"family = family + {shift}"),
             ):
@@ -42,12 +43,14 @@ def multiply(path, times):
                     f"CREATE TEMP TABLE copy AS SELECT * FROM {table} WHERE n <= {last}"
                 )
                 db.execute(
-                    f"UPDATE copy SET n = n + {shift}, owner = owner + {shift}, {changes}"
+                    f"UPDATE copy SET n = n + {shift}, "
+                    f"owner = owner + {shift}, {changes}"
                 )
                 db.execute(f"INSERT INTO {table} SELECT * FROM copy")
                 db.execute("DROP TABLE copy")
             db.executemany(
-                f"INSERT INTO entry_fts(rowid, {', '.join(FIELDS)}) VALUES (?{', ?' * 7})",
+                f"INSERT INTO entry_fts(rowid, {', '.join(FIELDS)}) "
+                f"VALUES (?{', ?' * 7})",
                 ((n + shift, *text) for n, text in sorted(texts.items())),
             )
         db.execute("INSERT INTO entry_fts(entry_fts) VALUES ('optimize')")

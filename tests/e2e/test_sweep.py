@@ -54,7 +54,8 @@ def test_failures_cost_their_own_rows_and_resume_runs_only_those(agent, tmp_path
         f"print(x, file=open({str(runs)!r}, 'a'), flush=True)\n"
         "if x == 2: 1 / 0\n"
         "if x == 3: O.bodies.erase(99999)\n"
-        "if x == 4: O.engines = [PyRunner(command='nothing()', iterPeriod=1)]; O.run(9)\n"
+        "if x == 4: O.engines = [PyRunner(command='nothing()', iterPeriod=1)]; "
+        "O.run(9)\n"
         "result = x\n"
     )
     task = sweep(agent, tmp_path / "a.py", text, parameters={"x": [1, 2, 3, 4]})
@@ -90,7 +91,8 @@ def test_a_row_has_its_own_files_and_ends_with_its_run(agent, tmp_path):
         "links = [os.path.realpath(e.path) for e in os.scandir('/proc/self/fd')]\n"
         "def last():\n"
         "    O.pause()\n"
-        "    print('RESULT', json.dumps([seen, O.iter, 'socket' in str(links), 'x' * 20000]))\n"
+        "    print('RESULT', json.dumps([seen, O.iter, 'socket' in str(links), "
+        "'x' * 20000]))\n"
         "O.engines += [PyRunner(command='last()', iterPeriod=5000)]\n"
         "O.run()\n"
     )
@@ -115,9 +117,13 @@ def test_values_stay_data(agent, tmp_path):
 
 def test_a_table_of_yades_own_works_as_it_is(agent, tmp_path):
     (tmp_path / "t").write_bytes(
-        b"\xef\xbb\xbf# a comment\r\n!OMP_NUM_THREADS\t!COLOUR x!\r\n\r\n2 red sqrt(4) # too\r\n1 = 45"
+        b"\xef\xbb\xbf# a comment\r\n!OMP_NUM_THREADS\t!COLOUR x!\r\n\r\n"
+        b"2 red sqrt(4) # too\r\n1 = 45"
     )
-    text = "import os\nresult = [x, O.numThreads, os.environ['COLOUR'], O.tags['d.id'][:4], O.tags['line']]"
+    text = (
+        "import os\nresult = [x, O.numThreads, os.environ['COLOUR'], "
+        "O.tags['d.id'][:4], O.tags['line']]"
+    )
     status = agent.finish(sweep(agent, tmp_path / "a.py", text, table_path="t"))
     assert column(status, "result") == [
         [2, 2, "red", "x=sq", "l4"],
