@@ -1,8 +1,8 @@
-# The generated manual pages, make install and make uninstall.
+# The generated manual pages, installing, and the packages.
 
-.PHONY: install uninstall
+.PHONY: install uninstall dist deb
 
-ROOT = $(DESTDIR)$(PREFIX)
+ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 MANUALS = $(wildcard man/*.[1-8])
 manual_path = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 API_PAGES = $(BUILD)/share/man/man3
@@ -22,11 +22,16 @@ $(BUILD)/obj/pages.stamp: $(BUILD)/bin/yade-api-search $(INDEX)
 	test ! -f $(INDEX) || $< --db $(INDEX) --man-pages $(API_PAGES)
 	@touch $@
 
-install: all
+$(BUILD)/obj/yadeapi.pc: scripts/yadeapi.pc.in common/version.h
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+install: all $(BUILD)/obj/yadeapi.pc
 	install -d '$(ROOT)/bin' '$(ROOT)/share/yade-mcp'
 	install -m 755 $(PROGRAMS) '$(ROOT)/bin'
 	install -D -m 644 $(LIBRARY) '$(ROOT)/lib/libyadeapi.a'
 	install -D -m 644 searchd/yadeapi.h '$(ROOT)/include/yadeapi.h'
+	install -D -m 644 $(BUILD)/obj/yadeapi.pc '$(ROOT)/lib/pkgconfig/yadeapi.pc'
 	$(foreach page,$(MANUALS),\
 		install -D -m 644 $(page) '$(ROOT)/$(call manual_path,$(page))' &&) :
 	for file in $(BASH_COMPLETIONS); do \
@@ -46,7 +51,7 @@ install: all
 # The database of apropos goes too if ours were the only pages.
 uninstall:
 	rm -f $(foreach file,$(addprefix bin/,$(notdir $(PROGRAMS))) \
-		lib/libyadeapi.a include/yadeapi.h \
+		lib/libyadeapi.a lib/pkgconfig/yadeapi.pc include/yadeapi.h \
 		$(BASH_COMPLETIONS) $(ZSH_COMPLETION) \
 		$(foreach page,$(MANUALS),$(call manual_path,$(page))),\
 		'$(ROOT)/$(file)')
@@ -56,3 +61,28 @@ uninstall:
 	ls '$(ROOT)/share/man/'man*/* >/dev/null 2>&1 || \
 		rm -f $(foreach file,index.db mandoc.db CACHEDIR.TAG,\
 		'$(ROOT)/share/man/$(file)')
+
+DIST = yade-mcp-$(VERSION)-$(shell uname -m)
+DIST_ROOT = $(BUILD)/dist/$(DIST)
+DIST_DOCS = $(DIST_ROOT)/share/doc/yade-mcp
+# The text of the GPL, which has to go with YADE's.
+GPL ?= /usr/share/common-licenses/GPL-2
+
+dist: all
+	@test -f $(INDEX) || { echo "There is no index to pack." \
+		"Install YADE, or run: make dist YADE=LAUNCHER" >&2; exit 1; }
+	@test -f '$(GPL)' || { echo "There is no $(GPL)." \
+		"Name a copy of the GPL, version 2: make dist GPL=FILE" >&2; exit 1; }
+	rm -rf $(BUILD)/dist
+	$(MAKE) install DESTDIR=$(DIST_ROOT) PREFIX=
+	strip $(addprefix $(DIST_ROOT)/bin/,$(notdir $(PROGRAMS)))
+	strip --strip-debug $(DIST_ROOT)/lib/libyadeapi.a
+	install -D -m 644 '$(GPL)' $(DIST_DOCS)/GPL-2
+	cp -R README.md LICENSE debian/copyright docs $(DIST_DOCS)
+	tar -czf $(BUILD)/$(DIST).tar.gz -C $(BUILD)/dist --sort=name \
+		--owner=0 --group=0 --numeric-owner --mode=go=u-w $(DIST)
+	rm -rf $(BUILD)/dist
+	@echo "Built $(BUILD)/$(DIST).tar.gz"
+
+deb:
+	scripts/deb $(BUILD)

@@ -56,6 +56,10 @@ install_for_tests() {
 	install_missing "$BUILD_PACKAGES" "$YADE_PACKAGES" "$TEST_PACKAGES"
 }
 
+install_for_deb() {
+	install_missing "$BUILD_PACKAGES" "$YADE_PACKAGES" build-essential debhelper
+}
+
 install_for_ci() {
 	command -v npm >/dev/null || CI_PACKAGES="$CI_PACKAGES nodejs npm"
 	install_missing "$CI_PACKAGES"
