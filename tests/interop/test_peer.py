@@ -121,8 +121,8 @@ def test_parameters_and_documentation_fields():
             "shape.Box",
             "runtime.BodyContainer",
             "misc.utils",
-            "nothing",
-            "engine.GlobalEngine.Nothing",
+            "zqxjk",
+            "engine.GlobalEngine.Zqxjk",
         )
     ]
     with peer_server() as theirs, Agent() as ours:

@@ -339,7 +339,8 @@ class Walker(ast.NodeVisitor):
         self.block(node.orelse, GUARDED)
         self.block(node.finalbody, ALWAYS)
 
-    visit_TryStar = visit_Try
+    def visit_TryStar(self, node: Any) -> None:
+        self.visit_Try(node)
 
     def visit_match_case(self, node: ast.AST) -> None:
         self.block(list(ast.iter_child_nodes(node)), MAYBE)
