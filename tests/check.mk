@@ -86,3 +86,5 @@ format: build/venv/lint/ready
 	@clang-format -i $(C_FILES)
 	build/venv/lint/bin/ruff check --quiet --fix-only .
 	build/venv/lint/bin/ruff format --quiet .
+
+include tests/fuzz/fuzz.mk

@@ -1,0 +1,92 @@
+/* The files of a task on disk, in the order of `files`, apart by form feeds. */
+#include "common/file.h"
+#include "common/reply.h"
+#include "mcp/yade/history.h"
+#include "mcp/yade/index.h"
+#include "mcp/yade/status_view.h"
+#include "tests/fuzz/fuzz.h"
+
+static const char *const files[] = {
+	"tasks/a/task.json",  "tasks/a/progress.json",
+	"tasks/a/log",        "tasks/a/lines",
+	"tasks/order",        "tasks.json",
+	"sessions/s/crash",   "sessions/s/exit.json",
+	"tasks/a/scene.json", "tasks/a/script.py",
+	"tasks/a/sweep.json", "tasks/a/rows.jsonl",
+	"tasks/a/states",     "tasks/a/rows/1/row.json",
+};
+
+static void
+store(const char *history, const char *name, const char *bytes, size_t length)
+{
+	char *path = xasprintf("%s/%s", history, name);
+	char *slash = strrchr(path, '/');
+	struct error error;
+
+	*slash = '\0';
+	REQUIRE(file_make_directory(path, 0700, &error) == 0);
+	*slash = '/';
+	FILE *file = fopen(path, "w");
+	REQUIRE(file != NULL);
+	REQUIRE(fwrite(bytes, 1, length, file) == length);
+	REQUIRE(fclose(file) == 0);
+	free(path);
+}
+
+static void
+read_back(struct index *index, char *history)
+{
+	struct error error;
+	size_t total;
+	cJSON *tasks = history_list(history, 0, 5, &total), *task;
+
+	REQUIRE((size_t)cJSON_GetArraySize(tasks) == (total < 5 ? total : 5));
+	cJSON_ArrayForEach(task, tasks) {
+		cJSON *line = json_object();
+
+		tasks_describe(line, task, "status");
+		fuzz_require_reply(line, REPLY_BUDGET);
+	}
+	cJSON_Delete(tasks);
+
+	struct found_task found = { history_task(history, "a", &error),
+		                    history };
+	if (found.task == NULL)
+		return;
+	/* No session holds a lock here. */
+	REQUIRE(history_is_terminal(json_string(found.task, "status")));
+	const struct log_request requests[] = {
+		{ .limit = 64 },
+		{ .filter = "e", .skip_newest = 1, .limit = 2 },
+	};
+	for (size_t i = 0; i < COUNT(requests); i++)
+		fuzz_require_reply(
+		    status_view(index, &found, &requests[i], REPLY_BUDGET),
+		    SIZE_MAX);
+	cJSON_Delete(found.task);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct index *index;
+	const char *scratch = getenv("TMPDIR");
+	char *history = xasprintf("%s/fuzz-XXXXXX", scratch ? scratch : "/tmp");
+
+	if (index == NULL)
+		index = index_new(NULL);
+	REQUIRE(mkdtemp(history) != NULL);
+	for (size_t i = 0, at = 0; i < COUNT(files) && at < size; i++) {
+		const char *part = (const char *)data + at;
+		const char *end = memchr(part, '\f', size - at);
+		size_t length = end ? (size_t)(end - part) : size - at;
+
+		if (length > 0)
+			store(history, files[i], part, length);
+		at += length + 1;
+	}
+	read_back(index, history);
+	file_remove_tree(history);
+	free(history);
+	return 0;
+}

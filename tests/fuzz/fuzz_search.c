@@ -1,0 +1,57 @@
+/* A letter that picks the operation, then a query or a path. */
+#include "common/reply.h"
+#include "common/strlist.h"
+#include "searchd/view.h"
+#include "tests/fuzz/fuzz.h"
+
+static void
+complete(struct yadeapi *api, const char *text)
+{
+	struct yadeapi_names *names;
+	struct yadeapi_error error;
+
+	if (yadeapi_complete(api, text, 20, &names, &error) != 0)
+		return;
+	REQUIRE(names->count <= 20 && names->count <= names->total);
+	yadeapi_names_free(names);
+}
+
+static cJSON *
+find_functors(struct yadeapi *api, char *text)
+{
+	const char *names[9] = { 0 };
+
+	for (size_t i = 0; i + 1 < COUNT(names); i++)
+		names[i] = strsep(&text, " ");
+	return view_functors(api,
+	                     &(struct yadeapi_functor_query){ .names = names });
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct yadeapi *api;
+	struct yadeapi_error error;
+
+	REQUIRE(api != NULL || yadeapi_open(NULL, &api, &error) == 0);
+	if (size == 0)
+		return 0;
+	char *text = fuzz_text(data + 1, size - 1);
+	struct yadeapi_query query = { .text = text,
+		                       .limit = 20,
+		                       .scope = data[0] % 3 };
+
+	if (data[0] == 'b' || data[0] == 'B')
+		fuzz_require_reply(
+		    view_browse(api, text, data[0] == 'b' ? 0 : 40),
+		    REPLY_BUDGET);
+	else if (data[0] == 'c')
+		complete(api, text);
+	else if (data[0] == 'f')
+		fuzz_require_reply(find_functors(api, text), REPLY_BUDGET);
+	else
+		fuzz_require_reply(view_query(api, &query, 0, REPLY_BUDGET),
+		                   REPLY_BUDGET);
+	free(text);
+	return 0;
+}
