@@ -8,9 +8,9 @@ UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,\
 FIXTURES = $(patsubst tests/fixtures/%.c,$(BUILD)/tests/%,\
 	$(wildcard tests/fixtures/*.c))
 TEST_ARCHIVES = $(SERVER) $(WOLFRAM) $(CORE) $(INDEXER) $(SEARCHD) $(COMMON)
-PYTEST = YADE_MCP_BUILD='$(abspath $(BUILD))' PYTHONDONTWRITEBYTECODE=1 \
-	$(TEST_PYTHON) -m pytest --numprocesses $(PYTEST_JOBS) \
-	--dist loadfile $(PYTEST_FLAGS)
+PYTEST = YADE_MCP_BUILD='$(abspath $(BUILD)/$(VARIANT))' \
+	PYTHONDONTWRITEBYTECODE=1 $(TEST_PYTHON) -m pytest \
+	--numprocesses $(PYTEST_JOBS) --dist loadfile $(PYTEST_FLAGS)
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
@@ -60,6 +60,19 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize:
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' check \
 		LEFT_OUT='--ignore-glob "*/test_bridge_*"'
+
+.PHONY: stress tsan
+
+stress: all
+	$(PYTEST) tests/stress
+
+# The ordinary build's index serves, since the indexer is not under test.
+tsan: VARIANT = tsan
+tsan: all
+	$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' \
+		$(BUILD)/tsan/bin/yade-mcp $(BUILD)/tsan/tests/toolbox
+	ln -sfn ../share $(BUILD)/tsan/share
+	$(PYTEST) tests/e2e/test_concurrency.py tests/stress/test_races.py
 
 sources = $(shell find common indexer searchd mcp scripts tests \
 	-name '$(1)' | sort)
