@@ -8,7 +8,7 @@
 #include "common/clip.h"
 #include "common/clock.h"
 #include "common/text.h"
-#include "mcp/wolfram/table.h"
+#include "mcp/wolfram/value.h"
 
 /* In characters. */
 #define RESULT_LIMIT 100000
@@ -181,7 +181,8 @@ add_result(cJSON *reply, const struct frame *frame)
 {
 	const char *kind = frame->parts[FRAME_KIND].data;
 	char *form = frame_text(frame, FRAME_FORM);
-	cJSON *number = text_equal(kind, "number") ? table_number(form) : NULL;
+	cJSON *number =
+	    text_equal(kind, "number") ? wolfram_number(form) : NULL;
 
 	/* Past 2^53 a client's doubles would change an integer's digits. */
 	if (number != NULL && (strchr(form, '.') != NULL ||

@@ -15,8 +15,8 @@
 #include "mcp/wolfram/answer.h"
 #include "mcp/wolfram/driver.h"
 #include "mcp/wolfram/picture.h"
-#include "mcp/wolfram/table.h"
 #include "mcp/wolfram/tools.h"
+#include "mcp/wolfram/value.h"
 
 #define INLINE_LIMIT (3 << 20) /* bytes of a PNG that the reply carries */
 
@@ -124,7 +124,7 @@ collect(struct order *order, const struct buf *data, struct error *error)
 	const char *finish = order->writer->finish;
 
 	if (order->mathics && text_equal(finish, "tree"))
-		return table_write(data, order->format, &order->bytes, error);
+		return wolfram_write(data, order->format, &order->bytes, error);
 	if (order->mathics && !text_equal(finish, "picture")) {
 		buf_add(&order->bytes, buf_text(data), data->length);
 		return 0;

@@ -9,20 +9,14 @@ FUZZ_BUILD = $(BUILD)/fuzz
 FUZZ_ENV = YADE_API_DB='$(abspath $(INDEX))'
 FUZZ_LIBS = $(SEARCH_LIBS) $(call libs,libcurl)
 
-# Objects come before archives: mcp/wolfram and mcp/yade share some names.
-$(BUILD)/tests/replay_kernel $(BUILD)/tests/fuzz_kernel: \
-	$(call objects,mcp/wolfram/frame.c mcp/wolfram/table.c)
-FUZZ_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@ \
-	$(filter %.o,$^) $(filter %.a,$^) $(FUZZ_LIBS)
-
 $(BUILD)/tests/replay_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o \
 		$(BUILD)/obj/tests/fuzz/replay.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
-	$(FUZZ_LINK)
+	$(LINK) $(FUZZ_LIBS)
 
 $(BUILD)/tests/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
-	$(FUZZ_LINK) -fsanitize=fuzzer
+	$(LINK) $(FUZZ_LIBS) -fsanitize=fuzzer
 
 check: check-seeds
 check-seeds: $(FUZZ_TARGETS:%=$(BUILD)/tests/replay_%) $(INDEX)

@@ -1,6 +1,6 @@
 /* What a Wolfram kernel prints. In the input, "@" stands for the mark. */
 #include "mcp/wolfram/frame.h"
-#include "mcp/wolfram/table.h"
+#include "mcp/wolfram/value.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MARK "0123456789abcdef0123456789abcdef"
@@ -27,20 +27,20 @@ read_parts(const struct frame *frame)
 	struct buf printed = { 0 }, json = { 0 }, csv = { 0 };
 	struct strlist messages = { 0 };
 	struct error error;
-	cJSON *number = table_number(form);
+	cJSON *number = wolfram_number(form);
 
 	frame_split_output(output, &printed, &messages);
 	REQUIRE(utf8_valid(buf_text(&printed)));
 	if (number != NULL)
 		fuzz_require_reply(number, SIZE_MAX);
-	if (table_write(&frame->parts[FRAME_DATA], "json", &json, &error) ==
+	if (wolfram_write(&frame->parts[FRAME_DATA], "json", &json, &error) ==
 	    0) {
 		cJSON *value = json_parse(buf_text(&json), json.length, &error);
 
 		REQUIRE(value != NULL && utf8_valid(buf_text(&json)));
 		cJSON_Delete(value);
 	}
-	table_write(&frame->parts[FRAME_DATA], "csv", &csv, &error);
+	wolfram_write(&frame->parts[FRAME_DATA], "csv", &csv, &error);
 	strlist_release(&messages);
 	buf_release(&csv);
 	buf_release(&json);

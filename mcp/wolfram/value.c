@@ -1,5 +1,5 @@
 /* JSON and CSV for a kernel that writes neither. */
-#include "mcp/wolfram/table.h"
+#include "mcp/wolfram/value.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #include "common/utf8.h"
 
 cJSON *
-table_number(const char *form)
+wolfram_number(const char *form)
 {
 	struct buf text = { 0 };
 	struct error error;
@@ -63,7 +63,7 @@ read_tree(const cJSON *tree)
 	if (*tag == 's')
 		return read_string(body);
 	if (cJSON_IsString(body)) {
-		cJSON *number = table_number(body->valuestring);
+		cJSON *number = wolfram_number(body->valuestring);
 
 		return number != NULL ? number
 		                      : xcheck(cJSON_Duplicate(body, false));
@@ -131,8 +131,8 @@ write_row(struct buf *out, const cJSON *row)
 }
 
 int
-table_write(const struct buf *tree, const char *format, struct buf *out,
-            struct error *error)
+wolfram_write(const struct buf *tree, const char *format, struct buf *out,
+              struct error *error)
 {
 	cJSON *parsed = json_parse(buf_text(tree), tree->length, error);
 

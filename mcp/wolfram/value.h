@@ -5,17 +5,17 @@
  * true, false, null, ["n", "INPUTFORM"], ["s", [CODE...]], ["a", [TREE...]] or
  * ["o", [[TREE, TREE]...]].
  */
-#ifndef MCP_WOLFRAM_TABLE_H
-#define MCP_WOLFRAM_TABLE_H
+#ifndef MCP_WOLFRAM_VALUE_H
+#define MCP_WOLFRAM_VALUE_H
 
 #include "common/buf.h"
 #include "common/json.h"
 
 /* An integer or machine real in InputForm; null for anything else. */
-cJSON *table_number(const char *form);
+cJSON *wolfram_number(const char *form);
 
 /* Appends the value that a tree stands for, as "json" or "csv". */
-int table_write(const struct buf *tree, const char *format, struct buf *out,
-                struct error *error);
+int wolfram_write(const struct buf *tree, const char *format, struct buf *out,
+                  struct error *error);
 
 #endif
