@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from PIL import Image
 from support.live import TWO_BODIES, Agent, size
-from support.peer import peer_bridge
 
 LEVEL_SET = "levelSetBody('sphere', radius=1, spacing=0.2, nSurfNodes=27)"
 CUBE = "[(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]"
@@ -225,10 +224,3 @@ def test_files(agent, tmp_path):
                 (small + "x", "file_not_found"),
             ):
                 assert client.error("yade_view", what="file", path=path)["code"] == code
-
-
-def test_the_python_packages_bridge_cannot_draw(tmp_path):
-    Image.new("RGB", (30, 20)).save(path := str(tmp_path / "a.png"))
-    with peer_bridge(tmp_path) as url, Agent("--bridge-url", url) as agent:
-        assert agent.error("yade_view")["code"] == "unsupported_bridge"
-        assert view(agent, what="file", path=path)[1].shape == (20, 30, 3)

@@ -5,7 +5,7 @@ import json
 import pytest
 from support.live import TWO_BODIES, Agent
 from support.peer import peer_bridge, peer_server
-from support.programs import SERVER
+from support.programs import ROOT, SERVER
 from support.sdks import CLIENTS, drive, envelope
 
 
@@ -145,3 +145,13 @@ def test_the_official_clients_run_code(sdk, era, shared_yade):
     calls = [("yade_execute_code", {"code": "Vector3(3, 4, 0).norm()"})]
     report = drive(sdk, era, [SERVER, "--bridge-url", shared_yade.url], calls)
     assert envelope(report["results"][0])["data"]["result"] == 5
+
+
+def test_the_python_packages_bridge_cannot_draw(tmp_path):
+    path = str(ROOT / "docs/triaxial.jpg")
+    with peer_bridge(tmp_path) as url, Agent("--bridge-url", url) as agent:
+        assert agent.error("yade_view")["code"] == "unsupported_bridge"
+        call = agent.request(
+            "tools/call", name="yade_view", arguments={"what": "file", "path": path}
+        )
+        assert call["result"]["content"][1]["type"] == "image"
