@@ -28,6 +28,14 @@ INDEXER_FLAGS = $(call system_includes,$(shell $(PYTHON)-config --includes) \
 	$(shell $(PKG_CONFIG) --cflags libxml-2.0))
 PYTHON_LIBS = $(shell $(PYTHON)-config --embed --ldflags)
 SEARCH_LIBS = $(call libs,sqlite3 libcjson) -lstemmer -lm
+# These two are loaded when needed (common/shlib.h), by the name that the
+# linker would have recorded.
+soname = $(shell objdump -p $$($(PKG_CONFIG) --variable=libdir $(1))/$(1).so | \
+	awk '$$1 == "SONAME" { print $$2 }')
+HTTP_FLAGS = $(call system_includes,\
+	$(shell $(PKG_CONFIG) --cflags libcurl libmicrohttpd)) \
+	-DLIBCURL='"$(call soname,libcurl)"' \
+	-DLIBMICROHTTPD='"$(call soname,libmicrohttpd)"'
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 parts = $(filter-out %/main.o,$(call objects,$(1)/*.c))
@@ -61,6 +69,7 @@ $(BUILD)/obj/%.o: %.c
 		-fPIC -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/indexer/%.o: EXTRA_FLAGS = $(INDEXER_FLAGS)
+$(call objects,mcp/*/http.c): EXTRA_FLAGS = $(HTTP_FLAGS)
 
 # The file changes only when the setting does, so that it rebuilds its users.
 $(BUILD)/obj/%.setting: FORCE
@@ -102,7 +111,7 @@ $(BUILD)/bin/yade-api-search: $(call objects,searchd/cli/*.c) $(SEARCHD) \
 $(BUILD)/bin/yade-mcp: $(BUILD)/obj/mcp/yade/main.o $(SERVER) $(CORE) \
 		$(SEARCHD) $(COMMON)
 	@mkdir -p $(@D)
-	$(LINK) $(SEARCH_LIBS) $(call libs,libcurl libmicrohttpd)
+	$(LINK) $(SEARCH_LIBS)
 
 $(BUILD)/bin/mathematica-mcp: $(BUILD)/obj/mcp/wolfram/main.o $(WOLFRAM) \
 		$(CORE) $(COMMON)

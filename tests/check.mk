@@ -14,7 +14,7 @@ PYTEST = YADE_MCP_BUILD='$(abspath $(BUILD)/$(VARIANT))' \
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
-	$(LINK) $(SEARCH_LIBS) $(call libs,cmocka libcurl libxml-2.0)
+	$(LINK) $(SEARCH_LIBS) $(call libs,cmocka libxml-2.0)
 
 $(FIXTURES): $(BUILD)/tests/%: $(BUILD)/obj/tests/fixtures/%.o $(CORE) $(COMMON)
 	@mkdir -p $(@D)
@@ -41,9 +41,8 @@ build/node/ready: tests/interop/package.json
 build/node22/node:
 	scripts/find-node $(@D)
 
-interop: build/node22/node
 interop: all $(FIXTURES) build/venv/sdk/ready build/venv/peer/ready \
-		build/venv/mathics/ready build/node/ready
+		build/venv/mathics/ready build/node/ready build/node22/node
 	$(PYTEST) tests/interop
 
 check-wolfram: $(BUILD)/bin/mathematica-mcp build/venv/sdk/ready
@@ -83,8 +82,8 @@ TIDY = $(patsubst %,$(BUILD)/tidy/%.ok,$(call sources,*.c))
 
 $(BUILD)/tidy/%.c.ok: %.c $(call sources,*.h) .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(INDEXER_FLAGS) >$@.log 2>&1 || \
-		{ cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(INDEXER_FLAGS) $(HTTP_FLAGS) \
+		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 lint: $(TIDY) build/venv/lint/ready

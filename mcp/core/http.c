@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "common/buf.h"
+#include "common/shlib.h"
 #include "common/sockets.h"
 #include "common/text.h"
 #include "mcp/core/clients.h"
@@ -22,6 +23,21 @@
 #define MOST_CONNECTIONS 256
 #define IDLE_SECONDS 120
 #define SESSION_HEADER "Mcp-Session-Id"
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+	X(add_response_header) X(create_response_from_buffer) \
+	X(create_response_from_callback) X(destroy_response) \
+	X(get_connection_info) X(lookup_connection_value) X(queue_response) \
+	X(start_daemon) X(stop_daemon)
+/* clang-format on */
+#define MEMBER(name) SHLIB_MEMBER(MHD_, name)
+#define FUNCTION(name) SHLIB_FUNCTION(mhd, MHD_, name)
+
+/* Constant once the daemon has started. */
+static struct {
+	FUNCTIONS(MEMBER)
+} mhd;
 
 struct transport {
 	struct mcp_dispatcher *dispatcher;
@@ -45,7 +61,7 @@ struct post {
 static const char *
 header(const struct post *post, const char *name)
 {
-	return MHD_lookup_connection_value(post->connection, MHD_HEADER_KIND,
+	return mhd.lookup_connection_value(post->connection, MHD_HEADER_KIND,
 	                                   name);
 }
 
@@ -54,22 +70,22 @@ queue(const struct post *post, unsigned status, const char *type,
       struct MHD_Response *response)
 {
 	if (type != NULL)
-		MHD_add_response_header(xcheck(response), "Content-Type", type);
+		mhd.add_response_header(xcheck(response), "Content-Type", type);
 	if (status == 401)
-		MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+		mhd.add_response_header(response, "WWW-Authenticate", "Bearer");
 	if (status == 405)
-		MHD_add_response_header(response, "Allow", "POST");
+		mhd.add_response_header(response, "Allow", "POST");
 	if (status == 200 &&
 	    text_equal(json_string(post->message, "method"), "initialize")) {
 		char id[33];
 
 		snprintf(id, sizeof(id), "%08x%08x%08x%08x", arc4random(),
 		         arc4random(), arc4random(), arc4random());
-		MHD_add_response_header(response, SESSION_HEADER, id);
+		mhd.add_response_header(response, SESSION_HEADER, id);
 	}
 	enum MHD_Result result =
-	    MHD_queue_response(post->connection, status, response);
-	MHD_destroy_response(response);
+	    mhd.queue_response(post->connection, status, response);
+	mhd.destroy_response(response);
 	return result;
 }
 
@@ -78,7 +94,7 @@ static enum MHD_Result
 send_json(const struct post *post, unsigned status, char *text)
 {
 	return queue(post, status, "application/json",
-	             MHD_create_response_from_buffer(strlen(text), text,
+	             mhd.create_response_from_buffer(strlen(text), text,
 	                                             MHD_RESPMEM_MUST_FREE));
 }
 
@@ -168,14 +184,14 @@ answer(struct post *post)
 	char *first = mcp_mailbox_take(post->mailbox, post->fd);
 	if (first == NULL)
 		return queue(post, 202, NULL,
-		             MHD_create_response_from_buffer(
+		             mhd.create_response_from_buffer(
 		                 0, NULL, MHD_RESPMEM_PERSISTENT));
 	if (!mcp_is_notification(first))
 		return send_json(post, mcp_http_status(post->message, first),
 		                 first);
 	add_event(post, first);
 	return queue(post, 200, "text/event-stream",
-	             MHD_create_response_from_callback(
+	             mhd.create_response_from_callback(
 	                 MHD_SIZE_UNKNOWN, 16384, read_events, post, NULL));
 }
 
@@ -185,7 +201,7 @@ begin(struct post *post, const char *url, const char *method)
 {
 	const char *length = header(post, "Content-Length");
 
-	post->fd = MHD_get_connection_info(post->connection,
+	post->fd = mhd.get_connection_info(post->connection,
 	                                   MHD_CONNECTION_INFO_CONNECTION_FD)
 	               ->connect_fd;
 	post->headers = (struct mcp_headers){
@@ -272,14 +288,19 @@ mcp_serve_http(const struct mcp_server *server,
 		.clients.lock = PTHREAD_MUTEX_INITIALIZER,
 		.gate = { .host = options->host, .token = options->token },
 	};
+	static const struct shlib_function functions[] = { FUNCTIONS(
+	    FUNCTION) };
 	unsigned port = options->port;
+
+	if (shlib_load(LIBMICROHTTPD, functions, COUNT(functions), error) != 0)
+		return -1;
 	int listener = sockets_listen(options->host, &port,
 	                              &transport.gate.on_loopback, error);
 
 	if (listener < 0)
 		return -1;
 	transport.dispatcher = mcp_dispatcher_new(server);
-	struct MHD_Daemon *daemon = MHD_start_daemon(
+	struct MHD_Daemon *daemon = mhd.start_daemon(
 	    MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
 	        MHD_USE_ITC,
 	    0, NULL, NULL, handle, &transport, MHD_OPTION_LISTEN_SOCKET,
@@ -299,7 +320,7 @@ mcp_serve_http(const struct mcp_server *server,
 		                              .events = POLLIN },
 		            1, -1) <= 0)
 			continue;
-		MHD_stop_daemon(daemon);
+		mhd.stop_daemon(daemon);
 	}
 	mcp_dispatcher_free(transport.dispatcher);
 	return daemon ? 0

@@ -1,6 +1,6 @@
 /*
- * The Streamable HTTP transport, at /mcp. Only a program that calls this needs
- * libmicrohttpd.
+ * The Streamable HTTP transport, at /mcp. It loads libmicrohttpd, which no
+ * program needs until then.
  */
 #ifndef MCP_CORE_HTTP_H
 #define MCP_CORE_HTTP_H

@@ -12,14 +12,11 @@
  */
 struct mcp_resources {
 	const char *uri_template, *name, *description, *mime_type;
-	/* An array of those that are worth listing: {uri, name, description}.
-	 */
+	/* Those worth listing, as an array of {uri, name, description}. */
 	cJSON *(*list)(void *context);
-	/* The text; null on error, whose code is "not_found" if there is none.
-	 */
+	/* The text, or null; the code for a wrong URI is "not_found". */
 	char *(*read)(void *context, const char *uri, struct error *error);
-	/* An array of up to MCP_MOST_COMPLETIONS strings, and how many there
-	 * are. */
+	/* An array of at most MCP_MOST_COMPLETIONS strings, of `total`. */
 	cJSON *(*complete)(void *context, const char *start, size_t *total);
 };
 

@@ -317,6 +317,8 @@ remedy(const char *code)
 		       "YADE_MCP_TOKEN)";
 	if (text_equal(code, "start_failed"))
 		return "see that `yade -n` starts, or name another with --yade";
+	if (text_equal(code, "library_missing"))
+		return "on Debian, that is libcurl4";
 	if (text_equal(code, "file_error"))
 		return "set TMPDIR to one that you can write";
 	return "YADE is busy or has crashed: wait, or restart it";

@@ -13,13 +13,16 @@ struct http_request {
 	int cancel_fd; /* -1 for none */
 };
 
+/* Loads libcurl, as the functions below do; "library_missing" if it cannot. */
+int http_load(struct error *error);
+
 /*
  * The JSON object of a 2xx reply; else null, with one of these codes:
  *	unreachable	nothing was sent
  *	stalled		no reply in time
  *	dropped		the connection broke, so the request may have run
  *	refused		another status, or a reply that no bridge gives
- *	cancelled
+ *	cancelled, library_missing
  */
 cJSON *http_send(const struct http_request *request, struct error *error);
 

@@ -114,6 +114,8 @@ advice(const char *code)
 {
 	if (text_equal(code, "several_bridges"))
 		return "Pick one with yade_session, action use.";
+	if (text_equal(code, "library_missing"))
+		return "Then restart yade-mcp.";
 	if (text_equal(code, "start_failed"))
 		return "Run `yade-mcp doctor` for the fix.";
 	if (text_equal(code, "stalled"))

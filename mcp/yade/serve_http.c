@@ -8,6 +8,7 @@
 #include "common/cli.h"
 #include "common/file.h"
 #include "common/path.h"
+#include "common/text.h"
 #include "mcp/core/http.h"
 
 /* A token on the terminal would end up in logs, so it goes into a file. */
@@ -52,7 +53,10 @@ serve_http(const struct mcp_server *server, const struct settings *settings)
 	signal(SIGPIPE, SIG_IGN);
 	int status = mcp_serve_http(server, &options, &error);
 	if (status != 0)
-		cli_warn("%s; choose another --host or --port", error.message);
+		cli_warn("%s%s", error.message,
+		         text_equal(error.code, "library_missing")
+		             ? ""
+		             : "; choose another --host or --port");
 	free(random);
 	return status == 0 ? 0 : CLI_TROUBLE;
 }

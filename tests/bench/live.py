@@ -7,7 +7,7 @@ from support.peer import peer_bridge, peer_server
 from support.programs import run
 from support.yade import Yade, launcher
 
-from bench.rows import better, median_time, under, within
+from bench.rows import better, median_time, megabytes, peak_memory, under, within
 
 TIMED_RUN = f"""{TWO_BODIES}
 import time
@@ -20,9 +20,19 @@ print("RESULT", time.perf_counter() - start)
 def round_trip(directory):
     with peer_bridge(directory) as url, peer_server("--bridge-url", url) as client:
         theirs = median_time(lambda: client.value("1 + 1"), 50)
+        their_memory = peak_memory(client)
     with Yade(directory), Agent(cwd=directory) as client:
         ours = median_time(lambda: client.value("1 + 1"), 500)
+        our_memory = peak_memory(client)
     yield better("Snippet round trip", ours, theirs, 10)
+    yield better(
+        "Peak memory after snippets",
+        our_memory,
+        their_memory,
+        None,
+        megabytes,
+        "smaller",
+    )
 
 
 def overhead(directory):

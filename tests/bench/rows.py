@@ -1,7 +1,9 @@
-"""The rows of the benchmark's table, and timing."""
+"""The rows of the benchmark's table, and measuring."""
 
+import re
 import statistics
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -32,9 +34,10 @@ def better(name, ours, theirs, times, unit=seconds, word="faster"):
     """A row for a figure that must be so many times below the Python package's."""
     ratio = theirs / ours
     against = f"{unit(theirs)}, Python package"
-    return Row(
-        name, unit(ours), against, f"{ratio:.0f}× {word}", f"{times}×", ratio >= times
-    )
+    shown = f"{ratio:.{0 if ratio >= 20 else 1}f}× {word}"
+    if times is None:
+        return Row(name, unit(ours), against, shown, "", True)
+    return Row(name, unit(ours), against, shown, f"{times}×", ratio >= times)
 
 
 def within(name, ours, base, what, times, unit=seconds):
@@ -59,3 +62,8 @@ def timed(action):
 def median_time(action, count):
     action()
     return statistics.median(timed(action) for _ in range(count))
+
+
+def peak_memory(client):
+    status = Path(f"/proc/{client.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024

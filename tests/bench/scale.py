@@ -8,8 +8,8 @@ import statistics
 from support.live import Agent, store_task
 from support.programs import INDEX
 
-from bench.rows import median_time, megabytes, within
-from bench.search import peak_memory, query_times
+from bench.rows import median_time, megabytes, peak_memory, within
+from bench.search import query_times
 
 FIELDS = "name", "owner", "summary", "body", "members", "note", "keywords"
 

@@ -2,15 +2,13 @@
 
 import functools
 import json
-import re
 import statistics
-from pathlib import Path
 
 from support.live import Agent
 from support.peer import peer_server
 from support.relevance import JUDGED, figures_by_kind, first_rank, hit_ids, read_queries
 
-from bench.rows import Row, better, megabytes, timed
+from bench.rows import Row, better, megabytes, peak_memory, timed
 
 QUERIES = 1000
 
@@ -23,11 +21,6 @@ def query_times(client, count):
         timed(functools.partial(ask, arguments={"query": texts[n % len(texts)]}))
         for n in range(count)
     ]
-
-
-def peak_memory(client):
-    status = Path(f"/proc/{client.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
 
 
 def start_time(directory):

@@ -7,16 +7,15 @@ FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_BUILD = $(BUILD)/fuzz
 FUZZ_ENV = YADE_API_DB='$(abspath $(INDEX))'
-FUZZ_LIBS = $(SEARCH_LIBS) $(call libs,libcurl)
 
 $(BUILD)/tests/replay_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o \
 		$(BUILD)/obj/tests/fuzz/replay.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
-	$(LINK) $(FUZZ_LIBS)
+	$(LINK) $(SEARCH_LIBS)
 
 $(BUILD)/tests/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
-	$(LINK) $(FUZZ_LIBS) -fsanitize=fuzzer
+	$(LINK) $(SEARCH_LIBS) -fsanitize=fuzzer
 
 check: check-seeds
 check-seeds: $(FUZZ_TARGETS:%=$(BUILD)/tests/replay_%) $(INDEX)
