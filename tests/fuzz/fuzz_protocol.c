@@ -39,6 +39,37 @@ static const struct mcp_tool echo = {
 	.run = run_echo,
 };
 
+static cJSON *
+list_toys(void *context)
+{
+	(void)context;
+	return json_array();
+}
+
+static char *
+read_toy(void *context, const char *uri, struct error *error)
+{
+	(void)context;
+	error_format(error, "not_found", "there is no %s", uri);
+	return strlen(uri) % 2 ? xstrdup(uri) : NULL;
+}
+
+static cJSON *
+complete_toy(void *context, const char *start, size_t *total)
+{
+	(void)context;
+	*total = strlen(start) + 1;
+	return xcheck(cJSON_CreateStringArray(&start, 1));
+}
+
+static const struct mcp_resources toys = {
+	.uri_template = "toy://{path}",
+	.name = "Toy",
+	.list = list_toys,
+	.read = read_toy,
+	.complete = complete_toy,
+};
+
 static void
 receive(struct mcp_sink *sink, const char *message)
 {
@@ -57,6 +88,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.name = "fuzz",
 		.version = "1",
 		.tools = tools,
+		.resources = &toys,
 		.refuse = reply_from_error,
 		.log = { MCP_LOG_ERROR },
 	};

@@ -1,6 +1,8 @@
-/* A letter that picks the operation, then a query or a path. */
+/* A letter that picks the operation, then a query, a path or a URI. */
 #include "common/reply.h"
 #include "common/strlist.h"
+#include "mcp/yade/app.h"
+#include "mcp/yade/pages.h"
 #include "searchd/view.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -27,6 +29,22 @@ find_functors(struct yadeapi *api, char *text)
 	                     &(struct yadeapi_functor_query){ .names = names });
 }
 
+static void
+read_resource(const char *uri)
+{
+	static struct app app;
+	struct error error;
+
+	if (app.index == NULL)
+		app_init(&app, &(struct settings){ 0 });
+	char *text = api_pages.read(&app, uri, &error);
+	if (text != NULL)
+		fuzz_require_json(text);
+	else
+		REQUIRE(strcmp(error.code, "not_found") == 0);
+	free(text);
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -47,6 +65,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		    REPLY_BUDGET);
 	else if (data[0] == 'c')
 		complete(api, text);
+	else if (data[0] == 'r')
+		read_resource(text);
 	else if (data[0] == 'f')
 		fuzz_require_reply(find_functors(api, text), REPLY_BUDGET);
 	else
