@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/csv.h"
 #include "common/text.h"
 #include "common/utf8.h"
 
@@ -86,26 +87,14 @@ read_tree(const cJSON *tree)
 }
 
 static void
-write_quoted(struct buf *out, const char *text)
-{
-	buf_putc(out, '"');
-	for (; *text != '\0'; text++) {
-		if (*text == '"')
-			buf_putc(out, '"');
-		buf_putc(out, *text);
-	}
-	buf_putc(out, '"');
-}
-
-static void
 write_cell(struct buf *out, const cJSON *cell)
 {
 	char *text = json_print(cell);
 
 	if (cJSON_IsString(cell))
-		write_quoted(out, cell->valuestring);
+		csv_add_text(out, cell->valuestring, true);
 	else if (cJSON_IsArray(cell) || cJSON_IsObject(cell))
-		write_quoted(out, text);
+		csv_add_text(out, text, true);
 	else if (!cJSON_IsNull(cell))
 		buf_puts(out, text);
 	free(text);
@@ -116,7 +105,7 @@ static void
 write_row(struct buf *out, const cJSON *row)
 {
 	if (row->string != NULL) {
-		write_quoted(out, row->string);
+		csv_add_text(out, row->string, true);
 		buf_putc(out, ',');
 	}
 	if (!cJSON_IsArray(row))

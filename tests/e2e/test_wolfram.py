@@ -61,6 +61,15 @@ def test_discovery_order(home):
     assert "licence" in status["tried"][1]["reason"]
 
 
+def test_mathics_on_the_path_is_the_last_resort(home):
+    env = {"HOME": str(home), "PATH": str(home)}
+    for name in "mathics", "WolframKernel":
+        kernel = fake(home / name)
+        with Client([SERVER], env=env) as client:
+            assert client.call(EVALUATE, code="x")["ok"]
+            assert client.call(STATUS)["kernel_path"] == kernel
+
+
 def test_named_kernel_has_no_fallback(home, monkeypatch):
     monkeypatch.setenv("MATHEMATICA_EXE", fake(home / "good"))
     with Client([SERVER, "--kernel", home / "typo"]) as client:

@@ -114,10 +114,18 @@ def test_grey_image(server, tmp_path):
 def test_texts(server, tmp_path):
     table = export(server, tmp_path, "csv", '{{1, "a,\\"b"}, {2.5, "é"}}').decode()
     assert list(csv.reader(table.splitlines())) == [["1", 'a,"b'], ["2.5", "é"]]
+    table = export(server, tmp_path, "csv", '{{-1, "=A1"}}').decode()
+    assert table.split() == ['-1,"=A1"' if OWN else '-1,"\'=A1"']
     value = export(server, tmp_path, "json", '<|"k" -> {1, 0.5, "é", True, {}}|>')
     assert json.loads(value) == {"k": [1, 0.5, "é", True, []]}
     assert export(server, tmp_path, "txt", '"é\\nb"').decode() == "é\nb"
     assert rb"\frac{y^2}{2}" in export(server, tmp_path, "tex", "y^2/2")
+
+
+def test_empty_lists(server, tmp_path):
+    assert json.loads(export(server, tmp_path, "json", "{}")) == []
+    assert json.loads(export(server, tmp_path, "json", "{{}, {1}}")) == [[], [1]]
+    assert server.call(EVALUATE, code="{}")["result"] == "{}"
 
 
 def test_failed_export_leaves_the_file(server, tmp_path):
@@ -128,6 +136,12 @@ def test_failed_export_leaves_the_file(server, tmp_path):
             "ok"
         ]
         assert path.read_text() == "old"
+
+
+def test_restart_forgets_the_state(server):
+    assert server.call("mathematica_kernel_status", action="restart")["restarted"]
+    assert server.call(EVALUATE, code="kept")["result"] == "kept"
+    assert server.call(EVALUATE, code="kept = 17")["result"] == 17
 
 
 def test_official_client(tmp_path, monkeypatch):

@@ -4,30 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/csv.h"
 #include "common/file.h"
-#include "common/utf8.h"
 
 /* A result with more members than this has no columns of its own. */
 #define MOST_RESULT_COLUMNS 500
 
-/* A spreadsheet runs a cell that begins like a formula, unless it has a '
- * first. */
 static void
 add_text(struct buf *out, const char *prefix, const char *text)
 {
 	char *whole = xasprintf("%s%s", prefix, text);
-	char first = whole[strspn(whole, " \n")];
-	struct buf valid = { 0 };
 
-	if (first != '\0' && strchr("=+-@\t\r", first) != NULL)
-		buf_putc(&valid, '\'');
-	utf8_repair(&valid, whole, strlen(whole));
-	bool quoted = strpbrk(buf_text(&valid), "\",;\t\r\n") != NULL;
-	buf_puts(out, quoted ? "\"" : "");
-	for (const char *p = buf_text(&valid); *p != '\0'; p++)
-		buf_add(out, *p == '"' ? "\"\"" : p, 1 + (*p == '"'));
-	buf_puts(out, quoted ? "\"," : ",");
-	buf_release(&valid);
+	csv_add_text(out, whole, false);
+	buf_putc(out, ',');
 	free(whole);
 }
 
