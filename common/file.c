@@ -107,11 +107,14 @@ file_copy(const char *from, const char *to, mode_t mode)
 
 	while (out >= 0 && (sent = sendfile(out, in, NULL, 1 << 30)) > 0)
 		continue;
-	if (out >= 0)
-		close(out);
+	/* A network file system may report a full disk only now. */
+	bool whole = out >= 0 && close(out) == 0 && sent == 0;
+
+	if (out >= 0 && !whole)
+		unlink(to);
 	if (in >= 0)
 		close(in);
-	return sent == 0;
+	return whole;
 }
 
 bool

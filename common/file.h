@@ -17,7 +17,10 @@ int file_read(const char *path, size_t limit, struct buf *out,
 int file_write(const char *path, const void *bytes, size_t length, mode_t mode,
                struct error *error);
 
-/* Makes a new, private copy, which can be run if `mode` says that. */
+/*
+ * Makes a new, private copy, which can be run if `mode` says that. A failure
+ * leaves no part of one.
+ */
 bool file_copy(const char *from, const char *to, mode_t mode);
 
 /* Writes every byte to a blocking descriptor; -1 with errno on failure. */

@@ -90,6 +90,8 @@ process_start(const struct spawn *spawn, pid_t *pid, struct error *error)
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 
+	/* Our own parent may have left it ignored, which discards statuses. */
+	signal(SIGCHLD, SIG_DFL);
 	plan_files(&actions, spawn);
 	plan_signals(&attributes);
 	int cause =
@@ -233,6 +235,20 @@ report_failure(const struct spawn *spawn, int status, struct error *error)
 	return -1;
 }
 
+/* Never a standard descriptor, even if one of those is closed; or -1. */
+static int
+open_memory_file(const char *name)
+{
+	int fd = memfd_create(name, MFD_CLOEXEC);
+
+	if (fd < 0 || fd > STDERR_FILENO)
+		return fd;
+	int higher = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+	close(fd);
+	return higher;
+}
+
 /* Files in memory take the place of pipes, which would have to be drained. */
 int
 process_output(const char *const *argv, double seconds, struct buf *out,
@@ -240,11 +256,16 @@ process_output(const char *const *argv, double seconds, struct buf *out,
 {
 	struct spawn spawn = {
 		.argv = argv,
-		.output = memfd_create("output", MFD_CLOEXEC),
-		.errors = memfd_create("errors", MFD_CLOEXEC),
+		.output = open_memory_file("output"),
+		.errors = open_memory_file("errors"),
 	};
-	pid_t pid;
-	int ending = 0, status = process_start(&spawn, &pid, error);
+	pid_t pid = 0;
+	int ending = 0;
+	int status =
+	    spawn.output < 0 || spawn.errors < 0
+	        ? error_set(error, "process_failed", "cannot run %s: %s",
+	                    argv[0], strerror(errno))
+	        : process_start(&spawn, &pid, error);
 
 	if (status == 0 && process_wait(pid, clock_now() + seconds, -1,
 	                                &ending) != PROCESS_ENDED) {

@@ -91,6 +91,9 @@ worker_run(const struct worker *worker, struct error *error)
 {
 	pid_t parent = getpid();
 	int ends[2] = { -1, -1 };
+
+	/* Were it ignored, a crash would read as success. */
+	signal(SIGCHLD, SIG_DFL);
 	pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
 	int status = -1;
 
