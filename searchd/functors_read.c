@@ -165,6 +165,15 @@ refuse_name(const struct plan *plan, unsigned groups, const char *text,
 	return -1;
 }
 
+static bool
+same_classes(const struct dispatch_list *a, const struct dispatch_list *b)
+{
+	for (size_t i = 0; i < a->count; i++)
+		if (!dispatch_list_has(b, a->items[i]))
+			return false;
+	return a->count == b->count;
+}
+
 /* Adds a shape or material to the plan, or sets the laws that are meant. */
 static int
 read_name(struct plan *plan, unsigned groups, const char *text,
@@ -185,7 +194,7 @@ read_name(struct plan *plan, unsigned groups, const char *text,
 		dispatch_list_add(&plan->shapes, found.items[0]);
 	else if (found.items[0]->group == DISPATCH_MATERIAL)
 		dispatch_list_add(&plan->materials, found.items[0]);
-	else if (laws->count > 0)
+	else if (laws->count > 0 && !same_classes(laws, &found))
 		status = db_error(
 		    error, "invalid_arguments",
 		    "two names are laws, such as %s and %s; give one law",

@@ -99,10 +99,21 @@ offer_members(struct yadeapi *api, const char *head,
 	free(scope.items);
 }
 
+/* The last slash of a document's path; that in bodies[n/2] is none. */
+static const char *
+last_slash(const char *prefix)
+{
+	char *bare = resolve_drop_arguments(prefix);
+	bool found = strchr(bare, '/') != NULL;
+
+	free(bare);
+	return found ? strrchr(prefix, '/') : NULL;
+}
+
 static void
 offer_all(struct yadeapi *api, struct completion *completion)
 {
-	const char *slash = strrchr(completion->prefix, '/');
+	const char *slash = last_slash(completion->prefix);
 	const char *separator =
 	    slash ? slash : strrchr(completion->prefix, '.');
 

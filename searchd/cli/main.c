@@ -59,6 +59,15 @@ struct request {
 };
 
 static void
+set_mode(struct request *request, int mode)
+{
+	if (request->mode != 0 && request->mode != mode)
+		cli_misuse("give only one of --browse, --functors, --man, "
+		           "--man-pages and --complete");
+	request->mode = mode;
+}
+
+static void
 read_option(int option, struct request *request)
 {
 	switch (option) {
@@ -66,12 +75,12 @@ read_option(int option, struct request *request)
 	case 'f':
 	case 'm':
 	case 'c':
-		request->mode = option;
+		set_mode(request, option);
 		if (optarg != NULL)
 			buf_join(&request->text, " ", optarg);
 		break;
 	case 'M':
-		request->mode = option;
+		set_mode(request, option);
 		request->directory = optarg;
 		if (optarg[0] == '\0')
 			cli_misuse("--man-pages needs a directory");
@@ -198,8 +207,11 @@ search(struct yadeapi *api, const struct request *request,
 	print_hits(screen, &hits->list, request->offset);
 	if (request->offset == 0)
 		print_documents(screen, "Related", &hits->related);
-	if (status == NOT_FOUND)
+	if (hits->list.count == 0)
 		cli_warn("nothing matches; try other words, or --browse");
+	else if (status == NOT_FOUND)
+		cli_warn("there are only %zu hits; lower --offset",
+		         hits->list.count);
 	yadeapi_hits_free(hits);
 	return status;
 }

@@ -97,6 +97,9 @@ def test_escapes_in_a_path_do_not_reach_the_terminal():
         (["--limit", "0", "sphere"], 2),
         (["--limit", "3x", "sphere"], 2),
         (["--kind", "engine", "sphere"], 2),
+        (["--browse", "--functors", "Sphere"], 2),
+        (["--man-pages", "pages", "--browse"], 2),
+        (["--browse", "--browse", "Sphere"], 0),
         (["q" * 20000], 2),
     ],
 )
@@ -105,6 +108,11 @@ def test_exit_status(arguments, status):
     assert done.returncode == status
     assert (bool(done.stdout), bool(done.stderr)) == (status == 0, status != 0)
     assert run(SEARCH, "--json", *arguments).returncode == status
+
+
+def test_an_offset_past_the_hits_is_not_called_no_match():
+    assert "lower --offset" in run(SEARCH, "--offset", "900", "hertz").stderr
+    assert "nothing matches" in run(SEARCH, "--offset", "9", "zqxjkvw").stderr
 
 
 def test_a_failed_write_is_an_error():

@@ -30,6 +30,7 @@ zle -N show; bindkey '^T' show
         ("FrictMat.yo", ["FrictMat.young"]),
         ("engine.Glob", ["engine.GlobalEngine"]),
         ("O.bodies[0].state.ve", ["O.bodies[0].state.vel"]),
+        ("O.bodies[n//2].state.ve", ["O.bodies[n//2].state.vel"]),
         ("newtoni", ["NewtonIntegrator"]),
         ("yade.uti", ["yade.utils"]),
         ("unbalancedF", ["unbalancedForce"]),

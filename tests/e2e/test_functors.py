@@ -256,6 +256,7 @@ def test_a_crashing_functor_is_left_out_if_another_does_its_work(client):
         ("sphere WALL", CUNDALL, "Ig2_Wall_Sphere_ScGeom()"),
         ("cohfrictmat,sphere,facet", MOMENT, "Ig2_Facet_Sphere_ScGeom6D()"),
         ("Hertz-Mindlin Sphere", MINDLIN, "Ip2_FrictMat_FrictMat_MindlinPhys()"),
+        (f"Sphere hertz {MINDLIN}", MINDLIN, "Ig2_Sphere_Sphere_ScGeom()"),
         ("Sphere Deresiewitz", MINDLIN + "Deresiewitz", "Ig2_Sphere_Sphere_ScGeom()"),
         ("LevelSet Wall", CUNDALL, "CundallStrack(sphericalBodies=False)"),
         ("ChainedCylinder CohFrictMat", MOMENT, "Law2_ChCylGeom6D_CohFrictPhys"),
@@ -288,6 +289,11 @@ def test_a_wrong_name_gets_the_right_ones(client, shapes, materials, law, code, 
     error = ask(client, shapes, materials, law=law)["error"]
     assert error["code"] == code
     assert hint in error["message"]
+
+
+def test_two_different_laws_are_refused():
+    done = run(SEARCH, "--functors", "Sphere", CUNDALL, MINDLIN)
+    assert done.returncode == 2 and "give one law" in done.stderr
 
 
 def test_everything_at_once_fits_a_reply(client):
