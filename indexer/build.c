@@ -76,8 +76,7 @@ add_names(struct model *model, const struct records *records)
 	for (size_t i = 0; i < records->count; i++) {
 		struct strlist names = { 0 };
 
-		strlist_split(&names, record_field(&records->items[i], "names"),
-		              ", ");
+		record_list(&records->items[i], "names", ", ", &names);
 		for (size_t j = 0; j < names.count; j++)
 			model_add_alias(model, names.items[j],
 			                records->items[i].heading, false);

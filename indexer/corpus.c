@@ -130,6 +130,16 @@ record_field(const struct record *record, const char *name)
 }
 
 void
+record_list(const struct record *record, const char *name,
+            const char *separators, struct strlist *list)
+{
+	for (size_t i = 0; i < record->fields.count; i += 2)
+		if (strcmp(record->fields.items[i], name) == 0)
+			strlist_split(list, record->fields.items[i + 1],
+			              separators);
+}
+
+void
 records_release(struct records *records)
 {
 	for (size_t i = 0; i < records->count; i++) {

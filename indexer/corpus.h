@@ -34,6 +34,10 @@ int corpus_read(const char *directory, const char *name,
 /* The text of the first such field; empty if there is none. */
 const char *record_field(const struct record *record, const char *name);
 
+/* Adds the pieces, between any of the `separators`, of every such field. */
+void record_list(const struct record *record, const char *name,
+                 const char *separators, struct strlist *list);
+
 void records_release(struct records *records);
 
 #endif

@@ -161,19 +161,26 @@ documents_link(struct graph *graph)
 	link_best(graph, &examples, "used_in");
 }
 
+/* Of the documents whose ids begin with `start`. */
 static void
-set_priors(struct graph *graph, const char *starts, double prior)
+set_priors(struct graph *graph, const char *start, double prior)
 {
-	struct strlist list = { 0 };
-
-	strlist_split(&list, starts, ", ");
 	for (size_t n = 1; n < graph->count; n++)
-		for (size_t i = 0; i < list.count; i++)
-			if (graph->nodes[n].symbol->above &&
-			    text_starts(graph->nodes[n].symbol->id,
-			                list.items[i]))
-				graph->nodes[n].prior = prior;
-	strlist_release(&list);
+		if (graph->nodes[n].symbol->above &&
+		    text_starts(graph->nodes[n].symbol->id, start))
+			graph->nodes[n].prior = prior;
+}
+
+static void
+set_listed_priors(struct graph *graph, const struct record *category,
+                  const char *field, double prior)
+{
+	struct strlist starts = { 0 };
+
+	record_list(category, field, ", ", &starts);
+	for (size_t i = 0; i < starts.count; i++)
+		set_priors(graph, starts.items[i], prior);
+	strlist_release(&starts);
 }
 
 void
@@ -183,8 +190,7 @@ documents_weigh(struct graph *graph, const struct records *categories)
 		const struct record *category = &categories->items[i];
 
 		set_priors(graph, category->heading, USUAL_PRIOR);
-		set_priors(graph, record_field(category, "favours"),
-		           FAVOURED_PRIOR);
-		set_priors(graph, record_field(category, "shuns"), 0);
+		set_listed_priors(graph, category, "favours", FAVOURED_PRIOR);
+		set_listed_priors(graph, category, "shuns", 0);
 	}
 }

@@ -10,7 +10,7 @@
 
 /* A larger file is generated data, not something to learn from. */
 #define SCRIPT_LIMIT (256 << 10)
-/* Also ends a loop of symbolic links. */
+/* Directories below this many levels are left out. */
 #define DEEPEST 6
 #define OPENING_LINES 40
 
@@ -104,13 +104,28 @@ read_script(const char *path, const char *above, const char *name,
 	return read;
 }
 
+/* Symbolic links can lead to one directory many times, or in a loop. */
+static bool
+is_first_visit(const char *directory, struct strlist *visited)
+{
+	char *real = realpath(directory, NULL);
+	bool first = real != NULL && !strlist_has(visited, real);
+
+	if (first)
+		strlist_add(visited, real);
+	free(real);
+	return first;
+}
+
 static size_t
 read_directory(const char *directory, const char *id, int depth,
-               struct model *model)
+               struct strlist *visited, struct model *model)
 {
 	struct strlist names = { 0 };
 	size_t count = 0;
 
+	if (!is_first_visit(directory, visited))
+		return 0;
 	file_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = names.items[i];
@@ -120,8 +135,8 @@ read_directory(const char *directory, const char *id, int depth,
 		    depth < DEEPEST) {
 			const char *below =
 			    add(model, YADEAPI_CATEGORY, id, name)->id;
-			size_t found =
-			    read_directory(path, below, depth + 1, model);
+			size_t found = read_directory(path, below, depth + 1,
+			                              visited, model);
 
 			if (found == 0)
 				model_drop_last(model);
@@ -138,5 +153,10 @@ read_directory(const char *directory, const char *id, int depth,
 size_t
 examples_read(const char *directory, struct model *model)
 {
-	return read_directory(directory, "examples", 0, model);
+	struct strlist visited = { 0 };
+	size_t count =
+	    read_directory(directory, "examples", 0, &visited, model);
+
+	strlist_release(&visited);
+	return count;
 }

@@ -140,5 +140,5 @@ main(int argc, char **argv)
 	free(corpus);
 	free(own);
 	launcher_release(&build.launcher);
-	return status == 0 ? 0 : CLI_TROUBLE;
+	return cli_finish(status == 0 ? 0 : CLI_TROUBLE);
 }

@@ -6,12 +6,12 @@
 const char *const thesaurus_fields[] = { "same", "near", NULL };
 
 static void
-add_phrases(struct sb_stemmer *stemmer, const char *list,
-            struct strlist *phrases)
+add_phrases(struct sb_stemmer *stemmer, const struct record *record,
+            const char *field, struct strlist *phrases)
 {
 	struct strlist written = { 0 };
 
-	strlist_split(&written, list, ",");
+	record_list(record, field, ",", &written);
 	for (size_t i = 0; i < written.count; i++)
 		strlist_take(phrases, words_stems(stemmer, written.items[i]));
 	strlist_release(&written);
@@ -41,8 +41,8 @@ store_thesaurus(struct writer *writer, const struct records *thesaurus)
 		struct strlist same = { 0 }, near = { 0 };
 
 		strlist_take(&same, words_stems(stemmer, record->heading));
-		add_phrases(stemmer, record_field(record, "same"), &same);
-		add_phrases(stemmer, record_field(record, "near"), &near);
+		add_phrases(stemmer, record, "same", &same);
+		add_phrases(stemmer, record, "near", &near);
 		store_pairs(writer, &same, &same, same.count, false);
 		store_pairs(writer, &near, &same, 1, true);
 		strlist_release(&same);

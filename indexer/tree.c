@@ -25,23 +25,32 @@ tree_add_categories(struct model *model, const struct records *categories)
 	}
 }
 
+/* Never a class, which could itself lie in the category `id`; or 0. */
+static int
+outer_category(const struct graph *graph, const char *id)
+{
+	const char *dot = strrchr(id, '.');
+	char *outer = xstrndup(id, dot ? (size_t)(dot - id) : 0);
+	int n = graph_find_branch(graph, outer);
+
+	free(outer);
+	return n != 0 && graph->nodes[n].symbol->kind == YADEAPI_CATEGORY ? n
+	                                                                  : 0;
+}
+
 static void
 read_category(struct builder *builder, const struct record *record)
 {
 	struct graph *graph = builder->graph;
-	const char *id = record->heading, *dot = strrchr(id, '.');
-	int n = graph_find_branch(graph, id);
+	int n = graph_find_branch(graph, record->heading);
 	struct strlist roots = { 0 };
 
-	char *outer = xstrndup(id, dot ? (size_t)(dot - id) : 0);
-
-	builder->above[n] = graph_find_branch(graph, outer);
-	free(outer);
+	builder->above[n] = outer_category(graph, record->heading);
 	if (strcmp(record_field(record, "holds"), "other classes") == 0)
 		builder->other_classes = n;
 	if (strcmp(record_field(record, "holds"), "modules") == 0)
 		builder->modules = n;
-	strlist_split(&roots, record_field(record, "roots"), ", ");
+	record_list(record, "roots", ", ", &roots);
 	for (size_t i = 0; i < roots.count; i++) {
 		int root = graph_find(graph, roots.items[i]);
 

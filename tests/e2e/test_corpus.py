@@ -84,3 +84,32 @@ def test_an_edited_corpus_and_no_documents(tmp_path):
     mine.write_text("Box\n  nose: A slip.\n")
     done = run(*command)
     assert (done.returncode, f"{mine}:2:" in done.stderr) == (2, True)
+
+
+def test_odd_sources(tmp_path):
+    """One run shows several things, since each takes seconds."""
+    corpus = shutil.copytree(CORPUS, tmp_path / "corpus")
+    with open(corpus / "thesaurus.txt", "a") as thesaurus:
+        thesaurus.write("zebra\n  near: quagga\n  near: okapi\n")
+    with open(corpus / "categories.txt", "a") as categories:
+        categories.write("Box.mine\n  roots: Box\n")
+    examples = tmp_path / "examples"
+    (examples / "inner").mkdir(parents=True)
+    (examples / "inner/one.py").write_text("O.run()\n")
+    (examples / "inner/loop").symlink_to("..")
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/two.py").write_text("O.step()\n")
+    (examples / "linked").symlink_to("../elsewhere")
+    index = tmp_path / "api.db"
+    command = [INDEXER, "--corpus", corpus, "-o", index, "--examples", examples]
+    done = run("sh", "-c", '"$@" >/dev/full', "sh", *command, "--manual", examples)
+    assert done.returncode == 2 and "cannot write the output" in done.stderr
+
+    def column(sql):
+        return [value for row in rows(sql, index=index) for value in row.values()]
+
+    near = column("SELECT typed FROM synonym WHERE meant = 'zebra' ORDER BY 1")
+    assert near == ["okapi", "quagga"]
+    assert column("SELECT path FROM entry WHERE id = 'Box'") == ["Box.mine.Box"]
+    scripts = column("SELECT id FROM entry WHERE kind = 9")
+    assert scripts == ["examples/inner/one.py", "examples/linked/two.py"]
