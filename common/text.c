@@ -61,6 +61,14 @@ text_lower(char *text)
 }
 
 char *
+text_upper(char *text)
+{
+	for (char *p = text; *p != '\0'; p++)
+		*p = to_upper(*p);
+	return text;
+}
+
+char *
 text_drop_colours(char *text)
 {
 	char *out = text;

@@ -56,6 +56,12 @@ to_lower(char c)
 	return (char)(is_upper(c) ? c - 'A' + 'a' : c);
 }
 
+static inline char
+to_upper(char c)
+{
+	return (char)(is_lower(c) ? c - 'a' + 'A' : c);
+}
+
 /* False if `a` is null. */
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
@@ -67,6 +73,7 @@ size_t text_ident_length(const char *text);
 /* These change `text` in place and return it. */
 char *text_trim(char *text);
 char *text_lower(char *text);
+char *text_upper(char *text);
 char *text_drop_colours(char *text); /* and other CSI escape sequences */
 
 /*

@@ -17,8 +17,7 @@ fields_heading(struct buf *label, const char *name, size_t length)
 	} else if (scan_among(name, length, "seealso")) {
 		buf_puts(label, "See also");
 	} else if (length > 0) {
-		buf_putc(label,
-		         (char)(is_lower(*name) ? *name - 'a' + 'A' : *name));
+		buf_putc(label, to_upper(*name));
 		buf_add(label, name + 1, length - 1);
 	}
 	buf_putc(label, ':');

@@ -263,7 +263,7 @@ guess_type(const struct reading *reading, struct symbol *symbol)
 	const struct symbol *cls;
 	const struct symbol *sibling = NULL;
 
-	name[0] = (char)Py_TOUPPER(name[0]);
+	name[0] = to_upper(name[0]);
 	cls = reading_find(reading, NULL, name);
 	if (symbol->see_also.count == 1)
 		sibling =

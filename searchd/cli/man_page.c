@@ -9,7 +9,7 @@
 #include "common/strlist.h"
 #include "common/text.h"
 #include "searchd/cli/man_roff.h"
-#include "searchd/view_entry.h"
+#include "searchd/cli/parts.h"
 
 #define LONGEST_SUMMARY 160
 #define LONGEST_TAG 68 /* groff does not wrap the tag of an item */
@@ -72,7 +72,7 @@ put_whatis(struct roff *roff, const char *macro, const char *text,
 static void
 put_prologue(struct roff *roff, const struct yadeapi *api, const char *name)
 {
-	char *title = xstrdup(name), month[32];
+	char *title = text_upper(xstrdup(name)), month[32];
 	struct stat index = { 0 };
 	struct tm day;
 
@@ -81,8 +81,6 @@ put_prologue(struct roff *roff, const struct yadeapi *api, const char *name)
 	strftime(month, sizeof(month), "%B", &day);
 	buf_printf(&roff->out, ".Dd %s %d, %d\n", month, day.tm_mday,
 	           day.tm_year + 1900);
-	for (char *p = title; *p != '\0'; p++)
-		*p = (char)(is_lower(*p) ? *p - 'a' + 'A' : *p);
 	put_whatis(roff, ".Dt", title, " 3");
 	roff_macro(roff, ".Os\n.hlm 0");
 	free(title);
@@ -171,12 +169,7 @@ describe(const struct yadeapi_entry *member)
 		buf_printf(&text, ": %s", member->type);
 	if (member->default_value != NULL)
 		buf_printf(&text, " = %s", member->default_value);
-	for (unsigned bit = 0; view_flag_names[bit] != NULL; bit++)
-		if (member->flags & 1U << bit)
-			buf_join(&flags, ", ", view_flag_names[bit]);
-	for (size_t i = 0; i < flags.length; i++)
-		if (flags.data[i] == '_')
-			flags.data[i] = ' ';
+	parts_join_flags(&flags, member);
 	if (flags.length > 0)
 		buf_printf(&text, " (%s)", flags.data);
 	buf_release(&flags);
@@ -225,26 +218,34 @@ put_member(struct roff *roff, const struct yadeapi_entry *member)
 }
 
 static void
-put_members(struct roff *roff, const struct yadeapi_page *page,
-            enum yadeapi_kind kind, const char *heading)
+open_group(struct roff *roff, const struct member_walk *walk)
 {
-	const char *owner = NULL;
+	if (walk->opens_kind) {
+		char *heading = text_upper(xstrdup(walk->heading));
 
-	for (size_t i = 0; i < page->members.count; i++) {
-		const struct yadeapi_entry *member = page->members.entries[i];
-
-		if (member->kind != kind || member->owner == NULL)
-			continue;
-		if (!text_equal(owner, member->owner)) {
-			roff_macro(roff, owner ? ".El" : heading);
-			owner = member->owner;
-			if (!text_equal(owner, page->entry->id))
-				put_macro(roff, ".Ss Inherited from", owner);
-			roff_macro(roff, ".Bl -tag -width 2n");
-		}
-		put_member(roff, member);
+		buf_printf(&roff->out, ".Sh %s\n", heading);
+		free(heading);
 	}
-	if (owner != NULL)
+	if (walk->inherited)
+		put_macro(roff, ".Ss Inherited from", walk->member->owner);
+	roff_macro(roff, ".Bl -tag -width 2n");
+}
+
+static void
+put_members(struct roff *roff, const struct yadeapi_page *page)
+{
+	struct member_walk walk = { 0 };
+	bool in_list = false;
+
+	while (parts_next_member(page, &walk)) {
+		if (walk.opens_group && in_list)
+			roff_macro(roff, ".El");
+		if (walk.opens_group)
+			open_group(roff, &walk);
+		put_member(roff, walk.member);
+		in_list = true;
+	}
+	if (in_list)
 		roff_macro(roff, ".El");
 }
 
@@ -342,11 +343,7 @@ man_format(const struct yadeapi *api, const struct yadeapi_page *page)
 		roff_text(&roff, entry->note);
 	if (roff.fresh)
 		roff_words(&roff, "Undocumented.");
-	put_members(&roff, page, YADEAPI_ATTRIBUTE, ".Sh ATTRIBUTES");
-	put_members(&roff, page, YADEAPI_METHOD, ".Sh METHODS");
-	put_members(&roff, page, YADEAPI_CLASS, ".Sh CLASSES");
-	put_members(&roff, page, YADEAPI_FUNCTION, ".Sh FUNCTIONS");
-	put_members(&roff, page, YADEAPI_CONSTANT, ".Sh CONSTANTS");
+	put_members(&roff, page);
 	put_examples(&roff, &page->examples);
 	put_see_also(&roff, page, yadeapi_meta(api, "yade_version"));
 	if (entry->pitfalls != NULL && entry->pitfalls[0] != '\0')

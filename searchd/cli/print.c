@@ -6,7 +6,7 @@
 
 #include "common/buf.h"
 #include "common/text.h"
-#include "searchd/view_entry.h"
+#include "searchd/cli/parts.h"
 
 #define SHORT_SIGNATURE 300
 
@@ -26,12 +26,7 @@ write_remarks(struct screen *screen, const struct yadeapi_entry *entry,
 
 	if (with_kind)
 		buf_puts(&remarks, yadeapi_kind_name(entry->kind));
-	for (unsigned bit = 0; view_flag_names[bit] != NULL; bit++)
-		if (entry->flags & 1U << bit)
-			buf_join(&remarks, ", ", view_flag_names[bit]);
-	for (size_t i = 0; i < remarks.length; i++)
-		if (remarks.data[i] == '_')
-			remarks.data[i] = ' ';
+	parts_join_flags(&remarks, entry);
 	if (remarks.length > 0)
 		write_owned(screen, FAINT, xasprintf("(%s)", remarks.data));
 	buf_release(&remarks);
@@ -190,34 +185,34 @@ print_children(struct screen *screen, const struct yadeapi_list *children)
 }
 
 static void
-print_members(struct screen *screen, const struct yadeapi_page *page,
-              enum yadeapi_kind kind, const char *heading)
+print_member(struct screen *screen, const struct yadeapi_entry *member)
 {
-	const char *owner = NULL;
+	bool whole =
+	    member->kind == YADEAPI_ATTRIBUTE && member->doc[0] != '\0';
 
-	for (size_t i = 0; i < page->members.count; i++) {
-		const struct yadeapi_entry *member = page->members.entries[i];
+	if (member->signature != NULL && member->kind != YADEAPI_CLASS)
+		print_signature(screen, 2, member, true);
+	else
+		print_title(screen, 2, member->name, member, false);
+	screen_text(screen, 6, whole ? member->doc : member->summary);
+	print_guidance(screen, 6, member, false);
+}
 
-		if (member->kind != kind || member->owner == NULL)
-			continue;
-		if (!text_equal(owner, member->owner)) {
-			bool own = strcmp(member->owner, page->entry->id) == 0;
+static void
+print_members(struct screen *screen, const struct yadeapi_page *page)
+{
+	struct member_walk walk = { 0 };
+
+	while (parts_next_member(page, &walk)) {
+		if (walk.opens_group) {
 			char *from =
-			    xasprintf("inherited from %s", member->owner);
+			    xasprintf("inherited from %s", walk.member->owner);
 
-			print_heading(screen, heading, own ? "" : from);
+			print_heading(screen, walk.heading,
+			              walk.inherited ? from : "");
 			free(from);
-			owner = member->owner;
 		}
-		if (member->signature != NULL && kind != YADEAPI_CLASS)
-			print_signature(screen, 2, member, true);
-		else
-			print_title(screen, 2, member->name, member, false);
-		screen_text(screen, 6,
-		            kind == YADEAPI_ATTRIBUTE && member->doc[0] != '\0'
-		                ? member->doc
-		                : member->summary);
-		print_guidance(screen, 6, member, false);
+		print_member(screen, walk.member);
 	}
 }
 
@@ -248,11 +243,7 @@ print_page(struct screen *screen, const struct yadeapi_page *page)
 		screen_end(screen);
 	screen_text(screen, 2, entry->doc[0] ? entry->doc : entry->summary);
 	print_guidance(screen, 2, entry, true);
-	print_members(screen, page, YADEAPI_ATTRIBUTE, "Attributes");
-	print_members(screen, page, YADEAPI_METHOD, "Methods");
-	print_members(screen, page, YADEAPI_CLASS, "Classes");
-	print_members(screen, page, YADEAPI_FUNCTION, "Functions");
-	print_members(screen, page, YADEAPI_CONSTANT, "Constants");
+	print_members(screen, page);
 	if (page->children.count > 0)
 		print_heading(screen,
 		              entry->kind == YADEAPI_CLASS ? "Subclasses"
