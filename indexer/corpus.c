@@ -7,6 +7,7 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "common/utf8.h"
+#include "indexer/scan.h"
 
 #define FILE_LIMIT (16 << 20)
 
@@ -17,16 +18,7 @@ struct parser {
 	size_t field_indent;
 };
 
-static size_t
-indent_of(const char *line)
-{
-	size_t column = 0;
-
-	for (; *line == ' ' || *line == '\t'; line++)
-		column += *line == '\t' ? 8 - column % 8 : 1;
-	return column;
-}
-
+/* Returns null, or what is wrong with the line. */
 static const char *
 add_field(struct parser *parser, char *line)
 {
@@ -47,11 +39,11 @@ add_field(struct parser *parser, char *line)
 	return "this file has no such field";
 }
 
-/* Returns null, or what is wrong with the line. */
+/* The same for any line. */
 static const char *
 read_line(struct parser *parser, char *line)
 {
-	size_t indent = indent_of(line);
+	size_t indent = scan_indent(line);
 
 	if (text_trim(line)[0] == '\0' || (indent == 0 && line[0] == '#'))
 		return NULL;

@@ -5,6 +5,12 @@
 
 #include "common/alloc.h"
 
+char *
+model_id(const char *owner, const char *name)
+{
+	return owner ? xasprintf("%s.%s", owner, name) : xstrdup(name);
+}
+
 struct symbol *
 model_add(struct model *model, enum yadeapi_kind kind, const char *owner,
           const char *name)
@@ -12,7 +18,7 @@ model_add(struct model *model, enum yadeapi_kind kind, const char *owner,
 	struct symbol *symbol = PUSH(model->symbols, model->symbol_count);
 
 	symbol->kind = kind;
-	symbol->id = owner ? xasprintf("%s.%s", owner, name) : xstrdup(name);
+	symbol->id = model_id(owner, name);
 	symbol->owner = owner ? xstrdup(owner) : NULL;
 	return symbol;
 }

@@ -53,6 +53,9 @@ struct model {
 	size_t alias_count;
 };
 
+/* The id of `name` in `owner`, which may be null. The caller owns it. */
+char *model_id(const char *owner, const char *name);
+
 /*
  * Adds an empty symbol; `owner` may be null. The address holds until the next
  * symbol is added.

@@ -18,18 +18,12 @@ reading_progress(const struct reading *reading, const char *stage, size_t done,
 	worker_send(reading->fd, record);
 }
 
-static char *
-make_id(const char *owner, const char *name)
-{
-	return owner ? xasprintf("%s.%s", owner, name) : xstrdup(name);
-}
-
 struct symbol *
 reading_find(const struct reading *reading, const char *owner, const char *name)
 {
 	struct model *model = reading->model;
 	struct symbol *found = NULL;
-	char *id = make_id(owner, name);
+	char *id = model_id(owner, name);
 
 	for (size_t i = 0; i < model->symbol_count && found == NULL; i++)
 		if (model->symbols[i].id[0] == id[0] &&
@@ -44,7 +38,7 @@ reading_alias(const struct reading *reading, const char *owner,
               const char *name, const char *target)
 {
 	struct model *model = reading->model;
-	char *id = make_id(owner, name);
+	char *id = model_id(owner, name);
 	bool taken = reading_find(reading, NULL, id) != NULL;
 
 	for (size_t i = 0; i < model->alias_count && !taken; i++)

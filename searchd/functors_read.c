@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "searchd/functors.h"
 #include "searchd/spell.h"
+#include "searchd/words.h"
 
 #define SHOWN_NAME 80 /* bytes of a wrong name that a message repeats */
 #define LISTED 12     /* classes in a message */
@@ -13,18 +14,6 @@
 #define SHAPES (1U << DISPATCH_SHAPE)
 #define MATERIALS (1U << DISPATCH_MATERIAL)
 #define LAWS (1U << DISPATCH_LAW2)
-
-/* Lower-case letters and digits: "Hertz-Mindlin" as "hertzmindlin". */
-static char *
-fold(const char *text)
-{
-	struct buf folded = { 0 };
-
-	for (; *text != '\0'; text++)
-		if (is_alnum(*text))
-			buf_putc(&folded, to_lower(*text));
-	return buf_detach(&folded);
-}
 
 static bool
 is_called(const struct dispatch_class *class, const char *folded)
@@ -35,7 +24,7 @@ is_called(const struct dispatch_class *class, const char *folded)
 	strlist_add(&names, class->name);
 	strlist_split(&names, class->names ? class->names : "", ", ");
 	for (size_t i = 0; i < names.count; i++) {
-		char *name = fold(names.items[i]);
+		char *name = words_fold(names.items[i]);
 
 		called |= text_equal(name, folded);
 		free(name);
@@ -61,7 +50,7 @@ match(const struct plan *plan, unsigned groups, const char *folded)
 			dispatch_list_add(&found, c);
 			break;
 		}
-		char *name = fold(c->name);
+		char *name = words_fold(c->name);
 		if (c->group == DISPATCH_LAW2 && strlen(folded) >= 3 &&
 		    strstr(name, folded) != NULL)
 			dispatch_list_add(&found, c);
@@ -90,7 +79,8 @@ static double
 likeness(const struct dispatch_class *class, const char *folded)
 {
 	const char *last = strrchr(class->name, '_');
-	char *whole = fold(class->name), *end = fold(last ? last : "");
+	char *whole = words_fold(class->name),
+	     *end = words_fold(last ? last : "");
 	double a = spell_likeness(folded, whole);
 	double b = spell_likeness(folded, end);
 
@@ -148,7 +138,8 @@ refuse_name(const struct plan *plan, unsigned groups, const char *text,
 	};
 	const struct dispatch_class *other =
 	    dispatch_find(&plan->dispatch, text);
-	char *shown = text_shorten(text, SHOWN_NAME), *folded = fold(shown);
+	char *shown = text_shorten(text, SHOWN_NAME),
+	     *folded = words_fold(shown);
 	bool alike;
 	char *names = join(nearest(plan, groups, folded, &alike), LISTED);
 
@@ -182,7 +173,7 @@ read_name(struct plan *plan, unsigned groups, const char *text,
 	if (db_check_length("name", text, error) != 0)
 		return -1;
 
-	char *folded = fold(text);
+	char *folded = words_fold(text);
 	struct dispatch_list found = match(plan, groups & ~LAWS, folded);
 	int status = 0;
 

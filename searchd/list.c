@@ -199,8 +199,6 @@ yadeapi_names_free(struct yadeapi_names *names)
 {
 	if (names == NULL)
 		return;
-	for (size_t i = 0; i < names->count; i++)
-		free(names->names[i]);
-	free(names->names);
+	strlist_release(&(struct strlist){ names->names, names->count });
 	free(names);
 }

@@ -7,13 +7,10 @@
 #include "searchd/cli/print.h"
 
 static void
-put_safely(const char *text)
+put_line(const char *text)
 {
-	struct buf safe = { 0 };
-
-	utf8_printable(&safe, text);
-	puts(buf_text(&safe));
-	buf_release(&safe);
+	screen_verbatim(text);
+	putchar('\n');
 }
 
 /* Wraps by hand, since every line needs its "#". */
@@ -28,13 +25,13 @@ put_item(const struct screen *screen, const char *text)
 	for (size_t i = 0; i < words.count; i++) {
 		if (i > 0 && line.length + 1 + utf8_count(words.items[i]) >
 		                 screen->width) {
-			put_safely(buf_text(&line));
+			put_line(buf_text(&line));
 			buf_truncate(&line, 0);
 			buf_puts(&line, "#    ");
 		}
 		buf_printf(&line, " %s", words.items[i]);
 	}
-	put_safely(buf_text(&line));
+	put_line(buf_text(&line));
 	buf_release(&line);
 	strlist_release(&words);
 }
@@ -72,7 +69,7 @@ put_pairs(const struct screen *screen, const char *title,
 void
 print_functors(struct screen *screen, const struct yadeapi_functors *functors)
 {
-	put_safely(functors->code);
+	put_line(functors->code);
 	put_pairs(screen, "Shapes", &functors->ig2);
 	put_pairs(screen, "Materials", &functors->ip2);
 	put_pairs(screen, "Laws", &functors->law2);
