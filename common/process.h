@@ -2,7 +2,6 @@
 #ifndef COMMON_PROCESS_H
 #define COMMON_PROCESS_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 #include "common/buf.h"

@@ -1,7 +1,6 @@
 /* The other names of symbols. */
 #include "indexer/aliases.h"
 
-#include "common/alloc.h"
 #include "common/text.h"
 
 /* Does what "from `source` import *" would; `module` is null for a session. */

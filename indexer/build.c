@@ -9,7 +9,6 @@
 
 #include "common/file.h"
 #include "common/path.h"
-#include "indexer/dispatch.h"
 #include "indexer/documents.h"
 #include "indexer/examples.h"
 #include "indexer/family.h"

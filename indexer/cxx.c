@@ -1,7 +1,6 @@
 /* C++ types, as Python users know them. */
 #include "indexer/cxx.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/buf.h"

@@ -15,8 +15,8 @@ struct renderer {
 	struct strlist *references;
 };
 
-bool
-html_is(const xmlNode *node, const char *tag)
+static bool
+is_tag(const xmlNode *node, const char *tag)
 {
 	return node->type == XML_ELEMENT_NODE &&
 	       text_equal((const char *)node->name, tag);
@@ -50,7 +50,7 @@ has_class(const xmlNode *node, const char *name)
 static bool
 is_any(const xmlNode *node, const char *const *tags)
 {
-	while (*tags != NULL && !html_is(node, *tags))
+	while (*tags != NULL && !is_tag(node, *tags))
 		tags++;
 	return *tags != NULL;
 }
@@ -58,8 +58,8 @@ is_any(const xmlNode *node, const char *const *tags)
 bool
 html_is_section(const xmlNode *node)
 {
-	return html_is(node, "section") ||
-	       (html_is(node, "div") && has_class(node, "section"));
+	return is_tag(node, "section") ||
+	       (is_tag(node, "div") && has_class(node, "section"));
 }
 
 bool
@@ -146,7 +146,7 @@ add_formula(struct renderer *renderer, const xmlNode *node)
 	char *shown = xasprintf("$%.*s$%s", (int)strlen(bare) - 4 * wrapped,
 	                        bare + 2 * wrapped, buf_text(&number));
 
-	if (html_is(node, "div") && renderer->in_row == 0)
+	if (is_tag(node, "div") && renderer->in_row == 0)
 		add_preformatted(renderer, shown);
 	else
 		add_words(renderer, shown);
@@ -182,10 +182,10 @@ static void
 render_block(struct renderer *renderer, const xmlNode *node)
 {
 	bool row =
-	    html_is(node, "tr") && !has_class(node->parent, "highlighttable");
+	    is_tag(node, "tr") && !has_class(node->parent, "highlighttable");
 
 	end_paragraph(renderer);
-	if (html_is(node, "li"))
+	if (is_tag(node, "li"))
 		renderer->lead = "- ";
 	renderer->in_row += row;
 	render_children(renderer, node);
@@ -210,19 +210,19 @@ render(struct renderer *renderer, const xmlNode *node)
 		return;
 	if (has_class(node, "math")) {
 		add_formula(renderer, node);
-	} else if (html_is(node, "pre") && renderer->in_row == 0) {
+	} else if (is_tag(node, "pre") && renderer->in_row == 0) {
 		char *code = xcheck(xmlNodeGetContent(node));
 
 		add_preformatted(renderer, code);
 		xmlFree(code);
-	} else if (html_is(node, "p") && renderer->in_row == 0 &&
+	} else if (is_tag(node, "p") && renderer->in_row == 0 &&
 	           text_ends(buf_text(&renderer->line), ": ")) {
 		render_children(renderer, node); /* the text after "Note: " */
 		end_paragraph(renderer);
 	} else if (is_any(node, blocks)) {
 		render_block(renderer, node);
 	} else {
-		if ((html_is(node, "td") || html_is(node, "th")) &&
+		if ((is_tag(node, "td") || is_tag(node, "th")) &&
 		    renderer->line.length > 0)
 			add_words(renderer, " | ");
 		note_reference(renderer, html_attribute(node, "href"));

@@ -6,8 +6,6 @@
 
 #include "common/strlist.h"
 
-bool html_is(const xmlNode *node, const char *tag);
-
 /* Borrowed; empty if the node has no such attribute. */
 const char *html_attribute(const xmlNode *node, const char *name);
 

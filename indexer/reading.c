@@ -1,7 +1,7 @@
 /* What the readers of YADE's modules share. */
 #include "indexer/reading.h"
 
-#include "common/buf.h"
+#include "common/alloc.h"
 #include "common/text.h"
 #include "indexer/cxx.h"
 #include "indexer/worker.h"

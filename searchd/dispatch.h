@@ -8,6 +8,7 @@
 
 #include "searchd/db.h"
 
+/* The first four are the families of functors. */
 enum dispatch_group {
 	DISPATCH_BO1,
 	DISPATCH_IG2,
@@ -18,9 +19,6 @@ enum dispatch_group {
 	DISPATCH_GEOM,
 	DISPATCH_PHYS
 };
-
-/* The groups up to here are the families of functors. */
-#define DISPATCH_FAMILIES (DISPATCH_LAW2 + 1)
 
 enum dispatch_role {
 	DISPATCH_ROUND,

@@ -1,7 +1,6 @@
 /* yade-api-search: options and exit status. */
 #include <getopt.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/buf.h"

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "common/file.h"
-#include "common/text.h"
 #include "searchd/cli/man_page.h"
 #include "searchd/db.h"
 

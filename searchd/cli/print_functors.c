@@ -1,6 +1,5 @@
 /* Functors as text: the code, then the rest as comments, so that it runs. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "common/buf.h"
 #include "common/utf8.h"

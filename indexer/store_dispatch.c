@@ -1,7 +1,7 @@
-/* Filling the table `dispatch`. */
-#include "indexer/dispatch.h"
-
+/* Storing what choosing functors needs beyond the classes that each takes. */
 #include <string.h>
+
+#include "indexer/store.h"
 
 const char *const dispatch_fields[] = {
 	"makes", "also", "parent", "same_as", "crashes", "broken",
