@@ -1,6 +1,6 @@
 /*
- * Asking the kernel about sockets, through sock_diag(7). /proc/net/tcp has the
- * same facts, but takes 10 ms to read.
+ * TCP sockets: listening, and whose are whose. The kernel tells the owners
+ * through sock_diag(7); /proc/net/tcp has them too, but takes 10 ms to read.
  */
 #include "common/sockets.h"
 

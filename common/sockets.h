@@ -15,8 +15,7 @@ bool sockets_trusted_listener(unsigned port);
 /* Whether the other end of a connection is on this machine, and this user's. */
 bool sockets_peer_is_us(int fd);
 
-/* Returns the descriptor. A `port` of 0 is replaced by the one that was free.
- */
+/* Returns the descriptor, or -1. A `port` of 0 becomes the one chosen. */
 int sockets_listen(const char *host, unsigned *port, bool *on_loopback,
                    struct error *error);
 

@@ -55,6 +55,7 @@ examples_describe(const char *script)
 
 	for (int i = 0; i < OPENING_LINES && (line = strsep(&rest, "\n"));
 	     i++) {
+		/* An empty line counts too: strchr() finds the terminator. */
 		bool prose =
 		    quoted || strchr("#\"'", text_trim(line)[0]) != NULL;
 

@@ -103,8 +103,7 @@ manual_read(const char *directory, struct model *model)
 	struct strlist names = { 0 };
 
 	file_list(directory, &names);
-	/* The pages yade.*.html are the API, which introspection gives whole.
-	 */
+	/* The pages yade.*.html repeat the API, which is already read. */
 	for (size_t i = 0; i < names.count; i++)
 		if (text_ends(names.items[i], ".html") &&
 		    utf8_valid(names.items[i]) &&

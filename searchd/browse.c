@@ -81,47 +81,73 @@ suggest_categories(struct yadeapi *api, const char *last,
 	free(typed);
 }
 
-static int
-miss(struct yadeapi *api, const char *path, const char *last,
-     struct yadeapi_page *page, struct yadeapi_error *error)
+/*
+ * The search for what a wrong path meant. `branch` is the entry whose own path
+ * it begins with, or null. The caller owns the result.
+ */
+static char *
+text_of_miss(const struct yadeapi_entry *branch, const char *path,
+             const char *last)
 {
-	const struct yadeapi_entry *above = page->entry;
+	if (branch == NULL || strchr(path, '/') != NULL)
+		return xstrdup(path);
 	/* The branches of the tree are not words of the name that is meant. */
-	bool in_tree = above != NULL && text_starts(path, above->path);
-	char *text =
-	    !in_tree || strchr(path, '/') ? xstrdup(path)
-	    : above->kind == YADEAPI_CATEGORY || above->descendant_count
-	        ? xstrdup(last)
-	        : xasprintf("%s.%s", above->id, last);
+	if (branch->kind == YADEAPI_CATEGORY || branch->descendant_count > 0)
+		return xstrdup(last);
+	return xasprintf("%s.%s", branch->id, last);
+}
+
+static enum yadeapi_scope
+scope_of_miss(const struct yadeapi_entry *branch)
+{
+	const char *category = branch ? branch->category : NULL;
+
+	if (text_equal(category, "manual"))
+		return YADEAPI_MANUAL;
+	return text_equal(category, "examples") ? YADEAPI_EXAMPLES
+	                                        : YADEAPI_API;
+}
+
+static void
+suggest(struct yadeapi *api, const char *path, const char *last,
+        struct yadeapi_page *page)
+{
+	const struct yadeapi_entry *branch =
+	    page->entry && text_starts(path, page->entry->path) ? page->entry
+	                                                        : NULL;
+	char *text = text_of_miss(branch, path, last);
 	struct yadeapi_query query = {
 		.text = text,
 		.limit = MOST_SUGGESTIONS,
-		.scope =
-		    !in_tree                                  ? YADEAPI_API
-		    : text_equal(above->category, "manual")   ? YADEAPI_MANUAL
-		    : text_equal(above->category, "examples") ? YADEAPI_EXAMPLES
-		                                              : YADEAPI_API,
+		.scope = scope_of_miss(branch),
 	};
 	struct yadeapi_hits hits = { 0 };
-	char *shown = text_shorten(path, 200);
-	struct buf advice = { 0 };
 
-	if (above == NULL)
+	if (page->entry == NULL)
 		suggest_categories(api, last, page);
 	hits.list = page->suggestions;
 	search_run(api, &query, &hits);
 	page->suggestions = hits.list;
 	free(hits.corrected);
 	entry_list_release(&hits.related);
-	for (size_t i = 0; i < page->suggestions.count && i < 3; i++)
+	free(text);
+}
+
+static int
+refuse_path(const char *path, const struct yadeapi_list *suggestions,
+            struct yadeapi_error *error)
+{
+	char *shown = text_shorten(path, 200);
+	struct buf advice = { 0 };
+
+	for (size_t i = 0; i < suggestions->count && i < 3; i++)
 		buf_printf(&advice, "%s%s", i ? ", " : "the nearest are ",
-		           page->suggestions.entries[i]->id);
+		           suggestions->entries[i]->id);
 	db_error(error, "invalid_path", "the YADE API has no \"%s\"; %s", shown,
 	         advice.length ? advice.data
 	                       : "search for it, or browse from the root");
 	buf_release(&advice);
 	free(shown);
-	free(text);
 	return -1;
 }
 
@@ -151,8 +177,10 @@ yadeapi_browse(struct yadeapi *api, const char *path,
 	if (path != NULL && !is_root(path))
 		resolve_path(api, path, &found);
 	fill_page(api, found.n, *page);
-	if (path != NULL && !found.whole)
-		status = miss(api, path, found.last, *page, error);
+	if (path != NULL && !found.whole) {
+		suggest(api, path, found.last, *page);
+		status = refuse_path(path, &(*page)->suggestions, error);
+	}
 	resolution_release(&found);
 	return db_end(api, status, error);
 }

@@ -82,7 +82,10 @@ read_words(struct yadeapi *api, struct catalog *catalog)
 const struct catalog *
 catalog_get(struct yadeapi *api)
 {
-	/* A part is read again only by a later call: this one still uses it. */
+	/*
+	 * A catalog that a failure left incomplete is read again, but not
+	 * during the call that failed, which still has pointers into it.
+	 */
 	if (api->catalog != NULL &&
 	    (api->catalog->whole || api->failure != NULL))
 		return api->catalog;

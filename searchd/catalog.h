@@ -17,8 +17,8 @@ struct card {
 	float prior; /* 0 to 1: how much the entry is used */
 	enum yadeapi_kind kind;
 	uint16_t lengths[FIELD_COUNT]; /* in words */
-	uint64_t phrase_ends; /* a bit for each word of the keywords that ends a
-	                         phrase */
+	/* A bit for each word of the keywords that ends a phrase. */
+	uint64_t phrase_ends;
 };
 
 struct word {

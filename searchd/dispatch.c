@@ -119,6 +119,7 @@ dispatch_load(struct yadeapi *api, struct dispatch *dispatch)
 		load_group(api, dispatch, (enum dispatch_group)i);
 	for (size_t i = 0; i < dispatch->count; i++)
 		load_facts(api, dispatch, &dispatch->classes[i]);
+	/* Cuts any loop of parents, so that every walk upwards ends. */
 	for (size_t i = 0; i < dispatch->count; i++) {
 		const struct dispatch_class *up = &dispatch->classes[i];
 

@@ -33,8 +33,8 @@ struct dispatch_class {
 	char *name;
 	enum dispatch_group group;
 	double prior;
-	const struct dispatch_class
-	    *parent; /* null just below Shape and such */
+	/* Null just below a root such as Shape. */
+	const struct dispatch_class *parent;
 	const struct dispatch_class *same_as;
 	const struct dispatch_class *takes[2]; /* a Bo1 has only the first */
 	const struct dispatch_class *makes, *also;

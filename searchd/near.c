@@ -13,10 +13,11 @@
 #define MOST_NAMES 3
 #define LONGEST_NAME 127
 
-/* Below the first a name is not near; nor this far behind the best one. */
+/* A near name has this merit, and trails the best one by no more than that. */
 #define LEAST_MERIT 0.3
 #define MOST_BEHIND 0.12
 
+/* Of members() and globals(). FOREIGN: a subclass's, or needs an import. */
 enum column {
 	SHOWN,
 	NAME,

@@ -6,6 +6,7 @@
 
 #include "common/alloc.h"
 
+/* With fewer postings, a phrase is quick to look up again. */
 #define SHORTEST 60
 #define MOST_POSTINGS 40000 /* about 1 MB */
 
@@ -64,6 +65,7 @@ recent_get(struct recent *recent, const char *match, struct postings *postings)
 	for (size_t i = 0; i < recent->count; i++) {
 		struct kept *kept = &recent->kept[i];
 
+		/* The first byte is nearly always a quote. */
 		if (kept->match[1] == match[1] &&
 		    strcmp(kept->match, match) == 0) {
 			kept->last_use = ++recent->clock;

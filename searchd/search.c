@@ -13,6 +13,7 @@
 #define DEFAULT_LIMIT 10
 #define RELATED_SECTIONS 3
 #define RELATED_EXAMPLES 2
+/* How many of the best symbols raise the documents that are about them. */
 #define LENDERS 3
 #define LENT_SCORE 0.2
 #define PRIOR_WEIGHT 0.78

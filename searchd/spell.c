@@ -38,8 +38,7 @@ spell_distance(const char *a, const char *b, int limit)
 
 	if (a_length > LONGEST || b_length > LONGEST)
 		return strcmp(a, b) == 0 ? 0 : limit + 1;
-	/* One slip changes the length by one at most, and two of the letters.
-	 */
+	/* A slip changes the length by 1 at most, the set of letters by 2. */
 	if (abs((int)a_length - (int)b_length) > limit ||
 	    __builtin_popcountll(letters_of(a) ^ letters_of(b)) > 2 * limit)
 		return limit + 1;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/buf.h"
+#include "common/text.h"
 #include "searchd/catalog.h"
 #include "searchd/guess.h"
 #include "searchd/words.h"
@@ -143,7 +144,7 @@ read_word(struct reader *reader, const char *word)
 {
 	char *stem = words_stem(reader->api->stemmer, word);
 	struct variant *variant = add_phrase(reader, stem, 1, false);
-	bool known = is_in_api(reader, variant) || word[0] <= '9';
+	bool known = is_in_api(reader, variant) || is_digit(word[0]);
 	const char *mended = NULL;
 
 	if (variant != NULL)
@@ -181,8 +182,7 @@ read_pair(struct reader *reader, const char *before, const char *word)
 	free(phrase);
 }
 
-/* "radius attribute": a last word that only says what kind of thing is meant.
- */
+/* Removes a last word that only names a kind: "sphere radius attribute". */
 static enum yadeapi_kind
 take_kind(struct strlist *words)
 {

@@ -112,6 +112,27 @@ add_hits(cJSON *data, const struct yadeapi_list *list, size_t offset,
 	return end;
 }
 
+/* The reply has the hits from `offset` up to `end`, of `total`. */
+static void
+set_outcome(cJSON *summary, size_t offset, size_t end, size_t total)
+{
+	json_set_number(summary, "count", (double)(end - offset));
+	if (end < total) {
+		json_set_number(summary, "next_offset", (double)end);
+		json_set_format(
+		    summary, "hint",
+		    "%zu more hits did not fit; ask again with offset=%zu.",
+		    total - end, end);
+	} else if (total == 0) {
+		json_set_string(summary, "hint",
+		                "Nothing matches. Try other words, or browse.");
+	} else if (total <= offset) {
+		json_set_format(summary, "hint",
+		                "There are only %zu hits; lower the offset.",
+		                total);
+	}
+}
+
 cJSON *
 view_query(struct yadeapi *api, const struct yadeapi_query *query,
            size_t offset, size_t budget)
@@ -143,21 +164,7 @@ view_query(struct yadeapi *api, const struct yadeapi_query *query,
 		                          cJSON_GetArraySize(related) - 1);
 		end = add_hits(data, &hits->list, offset, budget);
 	}
-	json_set_number(summary, "count", (double)(end - offset));
-	if (end < hits->list.count) {
-		json_set_number(summary, "next_offset", (double)end);
-		json_set_format(
-		    summary, "hint",
-		    "%zu more hits did not fit; ask again with offset=%zu.",
-		    hits->list.count - end, end);
-	} else if (hits->list.count == 0) {
-		json_set_string(summary, "hint",
-		                "Nothing matches. Try other words, or browse.");
-	} else if (hits->list.count <= offset) {
-		json_set_format(summary, "hint",
-		                "There are only %zu hits; lower the offset.",
-		                hits->list.count);
-	}
+	set_outcome(summary, offset, end, hits->list.count);
 	yadeapi_hits_free(hits);
 	return reply_ok(data);
 }

@@ -101,8 +101,7 @@ screen_begin(struct screen *screen, size_t first, size_t rest)
 	screen->space_pending = false;
 }
 
-/* A word that is wider than the screen stays whole, so that it can be copied.
- */
+/* A word wider than the screen stays whole, so that it can be copied. */
 static void
 put_word(struct screen *screen, enum style style, const char *word)
 {
