@@ -12,6 +12,7 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "common/sockets.h"
+#include "indexer/worker.h"
 
 TEST(a_listener_is_seen_only_while_it_listens)
 {
@@ -50,10 +51,23 @@ TEST(a_failure_says_how_the_program_ended)
 	assert_fails("sleep 600", 0.01, "did not finish");
 }
 
+static void
+crash(int fd, void *context)
+{
+	(void)fd, (void)context;
+	abort();
+}
+
 TEST(a_failure_shows_though_sigchld_was_ignored)
 {
+	struct worker worker = { .work = crash, .patience = 60 };
+	struct error error;
+
 	signal(SIGCHLD, SIG_IGN);
 	assert_fails("exit 3", 60, "exit status 3");
+	signal(SIGCHLD, SIG_IGN);
+	assert_int_equal(worker_run(&worker, &error), -1);
+	assert_string_equal(error.code, "crashed");
 }
 
 TEST(output_arrives_though_standard_input_is_closed)
