@@ -17,6 +17,8 @@ _yade_mcp_value() {
 	--kind:*) _yade_mcp_offer class attribute method function module constant ;;
 	--scope:*) _yade_mcp_offer api manual examples ;;
 	--log-level:*) _yade_mcp_offer debug info warning error ;;
+	--transport:*) _yade_mcp_offer stdio http ;;
+	--backend:*) _yade_mcp_offer local slurm ;;
 	*:FILE) action='file' ;;
 	*:DIR) action='directory' ;;
 	*:LAUNCHER) action='command' ;;
@@ -47,10 +49,29 @@ _yade_mcp_symbols() {
 	fi
 }
 
+# The help of the program and its command $1, with the options it leaves out.
+_yade_mcp_help() {
+	case $1 in
+	config | doctor) "${program[0]}" --help | grep '^ *-' ;;
+	start) echo '  -y, --yade LAUNCHER' ;;
+	esac
+	[[ $1 == doctor ]] || "${program[@]}" --help
+}
+
+# What follows the command $1, other than options.
+_yade_mcp_arguments() {
+	case $1 in
+	check | start | sweep) _yade_mcp_value '' FILE ;;
+	session) _yade_mcp_offer status list start use restart stop ;;
+	*) _yade_mcp_offer "${options[@]}" ;;
+	esac
+}
+
 _yade_mcp() {
 	local program=("${1/#\~\//$HOME/}") word=$2 before=$3
 	local option='^ +((-[[:alpha:]]), )?(--[a-z-]+)( ([A-Z]+)( |$))?'
-	local command='^  ([a-z][a-z-]*)  ' line options=() commands=()
+	# A command, or a client of config.
+	local name='^  ([a-z][a-z-]*)(  |$)' line options=() names=()
 
 	COMPREPLY=()
 	# Bash splits --kind=class into three words.
@@ -59,8 +80,8 @@ _yade_mcp() {
 		program+=("${COMP_WORDS[1]}")
 	fi
 	while IFS= read -r line; do
-		if [[ $line =~ $command ]]; then
-			commands+=("${BASH_REMATCH[1]}")
+		if [[ $line =~ $name ]]; then
+			names+=("${BASH_REMATCH[1]}")
 		elif [[ $line =~ $option ]]; then
 			options+=("${BASH_REMATCH[3]}")
 			if [[ ${BASH_REMATCH[5]} && ($before == "${BASH_REMATCH[2]}" ||
@@ -69,14 +90,16 @@ _yade_mcp() {
 				return 0
 			fi
 		fi
-	done < <("${program[@]}" --help 2>/dev/null </dev/null)
+	done < <(_yade_mcp_help "${program[1]-}" 2>/dev/null </dev/null)
 
-	if [[ $word != -* && $1 == *yade-api-search ]]; then
-		_yade_mcp_symbols
-	elif [[ $word != -* && $COMP_CWORD == 1 && ${#commands[@]} -gt 0 ]]; then
-		_yade_mcp_offer "${commands[@]}"
-	else
+	if [[ $word == -* ]]; then
 		_yade_mcp_offer "${options[@]}"
+	elif [[ $1 == *yade-api-search ]]; then
+		_yade_mcp_symbols
+	elif ((COMP_CWORD == ${#program[@]} && ${#names[@]} > 0)); then
+		_yade_mcp_offer "${names[@]}"
+	else
+		_yade_mcp_arguments "${program[1]-}"
 	fi
 }
 

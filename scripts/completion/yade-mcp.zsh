@@ -13,6 +13,15 @@ _yade_mcp_symbols() {
 		compadd -M 'm:{a-zA-Z}={A-Za-z}' -S ' ' -r './[ ' -a names
 }
 
+# The help of the program and its command, with the options it leaves out.
+_yade_mcp_help() {
+	case $program[2] in
+	config | doctor) $program[1] --help | grep '^ *-' ;;
+	start) print -r -- '  -y, --yade LAUNCHER  the YADE to start' ;;
+	esac
+	[[ $program[2] == doctor ]] || $program --help
+}
+
 _yade_mcp() {
 	local line name action MATCH MBEGIN MEND
 	local -a program specs commands match mbegin mend
@@ -25,9 +34,10 @@ _yade_mcp() {
 		shift words
 		((CURRENT--))
 	fi
-	for line in ${(f)"$($program --help 2>/dev/null </dev/null)"}; do
-		if [[ $line =~ '^  ([a-z][a-z-]*)  +(.*)' ]]; then
-			commands+=("$match[1]:$match[2]")
+	for line in ${(f)"$(_yade_mcp_help 2>/dev/null </dev/null)"}; do
+		# A command, or a client of config.
+		if [[ $line =~ '^  ([a-z][a-z-]*)(  +(.*))?$' ]]; then
+			commands+=("$match[1]${match[3]:+:$match[3]}")
 			continue
 		fi
 		[[ $line =~ $option ]] || continue
@@ -35,6 +45,8 @@ _yade_mcp() {
 		--kind:*) action='(class attribute method function module constant)' ;;
 		--scope:*) action='(api manual examples)' ;;
 		--log-level:*) action='(debug info warning error)' ;;
+		--transport:*) action='(stdio http)' ;;
+		--backend:*) action='(local slurm)' ;;
 		*:FILE) action=_files ;;
 		*:DIR) action='_files -/' ;;
 		*:LAUNCHER) action='_command_names -e' ;;
@@ -46,8 +58,12 @@ _yade_mcp() {
 	done
 	if [[ $service == yade-api-search ]]; then
 		specs+=('*:symbol:_yade_mcp_symbols')
-	elif (($#commands && CURRENT == 2)); then
-		specs+=('1:command:{_describe command commands}')
+	elif (($#commands)) && [[ $CURRENT == 2 || $program[2] == config ]]; then
+		specs+=('1:name:{_describe name commands}')
+	elif [[ $program[2] == session ]]; then
+		specs+=('1:action:(status list start use restart stop)')
+	elif [[ $program[2] == (check|start|sweep) ]]; then
+		specs+=('*:file:_files')
 	fi
 	_arguments -s -S : $specs
 }

@@ -77,6 +77,7 @@ def press(request, tmp_path_factory):
     (work / "my index.db").symlink_to(INDEX.resolve())
     (work / "notes").mkdir()
     (work / "notes.txt").touch()
+    (work / "triax.py").touch()
     path = f"{BUILD.resolve()}/bin:/usr/bin:/bin"
     terminal, inner = pty.openpty()
     with subprocess.Popen(
@@ -123,6 +124,17 @@ def press(request, tmp_path_factory):
         ("yade-api-index --corpus no\t", "yade-api-index --corpus notes/"),
         ("yade-mcp --log-level de\t", "yade-mcp --log-level debug"),
         ("yade-mcp install-b\t--di\t", "yade-mcp install-bridge --dir"),
+        ("yade-mcp --transport h\t--po\t", "yade-mcp --transport http --port"),
+        ("yade-mcp --hos\t", "yade-mcp --host"),
+        ("yade-mcp config ope\t--no\t", "yade-mcp config opencode --no-autostart"),
+        ("yade-mcp doctor --no\t", "yade-mcp doctor --no-autostart"),
+        ("yade-mcp session res\t", "yade-mcp session restart"),
+        ("yade-mcp session -j 2 sto\t", "yade-mcp session -j 2 stop"),
+        ("yade-mcp check --no\ttri\t", "yade-mcp check --no-run triax.py"),
+        ("yade-mcp start tri\t", "yade-mcp start triax.py"),
+        ("yade-mcp start --ya\t", "yade-mcp start --yade"),
+        ("yade-mcp sweep tri\t", "yade-mcp sweep triax.py"),
+        ("yade-mcp sweep --backend sl\t", "yade-mcp sweep --backend slurm"),
     ],
 )
 def test_tab(press, keys, line):
