@@ -106,6 +106,16 @@ def test_a_row_has_its_own_files_and_ends_with_its_run(agent, tmp_path):
     assert (here / "out.txt").read_text() == "kept"
 
 
+def test_rows_that_overwrite_a_large_input_keep_their_own(agent, tmp_path):
+    (tmp_path / "step-0.txt").write_text("x" * (1 << 20))
+    text = "with open('step-%d.txt' % 0, 'w') as out: out.write(str(x))"
+    status = agent.finish(
+        sweep(agent, tmp_path / "a.py", text, parameters={"x": [1, 2]})
+    )
+    files = [Path(place, "step-0.txt") for place in column(status, "directory")]
+    assert [file.read_text() for file in files] == ["1", "2"]
+
+
 def test_values_stay_data(agent, tmp_path):
     values = ["=1+1 # é\n'\\\"", "__import__('os').abort()", {"a b": [1.0, None, True]}]
     status = agent.finish(

@@ -1,6 +1,7 @@
 /* The input files of a sweep's rows. */
 #include "mcp/yade/sweep/inputs.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,9 +11,6 @@
 #include "common/file.h"
 #include "common/path.h"
 #include "mcp/yade/mirror.h"
-
-/* A larger file is linked, unless the script names it and so may write it. */
-#define LARGEST_COPY (256 << 10)
 
 /* The copy's directories above the script's that hold nothing else are skipped.
  */
@@ -69,68 +67,64 @@ inputs_take(const char *directory, const char *script, const char *names,
 	return status;
 }
 
-typedef void visitor(const char *from, const char *to,
-                     const struct stat *status, const char *script);
+/*
+ * Links would be cheaper, but a row may write any file, and would then write
+ * through to all the others. A copy keeps the time of its original, by which a
+ * change to it shows.
+ */
+static int
+lay_out_entry(const char *from, const char *to, struct error *error)
+{
+	struct stat status;
+	bool found = lstat(from, &status) == 0;
 
-static void
-walk(const char *from, const char *to, const char *script, visitor *visit)
+	if (found && S_ISDIR(status.st_mode))
+		return inputs_lay_out(from, to, error);
+	if (!found || !file_copy(from, to, status.st_mode)) {
+		error_format(
+		    error, "file_error",
+		    "cannot copy the input %s: %s; make room, and resume",
+		    strrchr(from, '/') + 1, strerror(errno));
+		unlink(to);
+		return -1;
+	}
+	utimensat(AT_FDCWD, to,
+	          (struct timespec[]){ status.st_atim, status.st_mtim }, 0);
+	return 0;
+}
+
+int
+inputs_lay_out(const char *from, const char *to, struct error *error)
 {
 	struct strlist names = { 0 };
-	struct stat status;
+	int status = file_make_directory(to, 0700, error);
 
 	file_list(from, &names);
-	for (size_t i = 0; i < names.count; i++) {
+	for (size_t i = 0; status == 0 && i < names.count; i++) {
 		char *source = xasprintf("%s/%s", from, names.items[i]);
 		char *target = xasprintf("%s/%s", to, names.items[i]);
 
-		if (lstat(source, &status) == 0)
-			visit(source, target, &status, script);
+		status = lay_out_entry(source, target, error);
 		free(target);
 		free(source);
 	}
 	strlist_release(&names);
-}
-
-/* A copy keeps the time of its original, by which a change to it shows. */
-static void
-lay_out(const char *from, const char *to, const struct stat *status,
-        const char *script)
-{
-	if (S_ISDIR(status->st_mode)) {
-		inputs_lay_out(from, to, script);
-	} else if (status->st_size > LARGEST_COPY &&
-	           strstr(script, strrchr(from, '/') + 1) == NULL) {
-		if (symlink(from, to) != 0)
-			file_copy(from, to, status->st_mode);
-	} else if (file_copy(from, to, status->st_mode)) {
-		utimensat(
-		    AT_FDCWD, to,
-		    (struct timespec[]){ status->st_atim, status->st_mtim }, 0);
-	}
-}
-
-void
-inputs_lay_out(const char *from, const char *to, const char *script)
-{
-	mkdir(to, 0700);
-	walk(from, to, script, lay_out);
+	return status;
 }
 
 static void
-clear(const char *from, const char *to, const struct stat *status,
-      const char *script)
+clear_entry(const char *from, const char *to)
 {
-	struct stat now;
+	struct stat given, now;
 
-	if (lstat(to, &now) != 0)
+	if (lstat(from, &given) != 0 || lstat(to, &now) != 0)
 		return;
-	if (S_ISDIR(status->st_mode) && S_ISDIR(now.st_mode)) {
-		walk(from, to, script, clear);
+	if (S_ISDIR(given.st_mode) && S_ISDIR(now.st_mode)) {
+		inputs_clear(from, to);
 		rmdir(to);
-	} else if (S_ISLNK(now.st_mode) ||
-	           (now.st_size == status->st_size &&
-	            now.st_mtim.tv_sec == status->st_mtim.tv_sec &&
-	            now.st_mtim.tv_nsec == status->st_mtim.tv_nsec)) {
+	} else if (now.st_size == given.st_size &&
+	           now.st_mtim.tv_sec == given.st_mtim.tv_sec &&
+	           now.st_mtim.tv_nsec == given.st_mtim.tv_nsec) {
 		unlink(to);
 	}
 }
@@ -138,5 +132,16 @@ clear(const char *from, const char *to, const struct stat *status,
 void
 inputs_clear(const char *from, const char *to)
 {
-	walk(from, to, NULL, clear);
+	struct strlist names = { 0 };
+
+	file_list(from, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		char *source = xasprintf("%s/%s", from, names.items[i]);
+		char *target = xasprintf("%s/%s", to, names.items[i]);
+
+		clear_entry(source, target);
+		free(target);
+		free(source);
+	}
+	strlist_release(&names);
 }

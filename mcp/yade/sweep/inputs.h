@@ -15,8 +15,8 @@
 int inputs_take(const char *directory, const char *script, const char *names,
                 cJSON *settings, struct error *error);
 
-/* Makes the directory `to` like the inputs; `script` is the script's text. */
-void inputs_lay_out(const char *from, const char *to, const char *script);
+/* Makes the directory `to` a copy of the inputs. */
+int inputs_lay_out(const char *from, const char *to, struct error *error);
 
 /* Removes again what the row has not changed. */
 void inputs_clear(const char *from, const char *to);

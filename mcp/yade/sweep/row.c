@@ -18,7 +18,6 @@
 #include "common/process.h"
 #include "common/text.h"
 #include "mcp/yade/ending.h"
-#include "mcp/yade/history.h"
 #include "mcp/yade/inside.h"
 #include "mcp/yade/logfile.h"
 #include "mcp/yade/sweep/inputs.h"
@@ -208,20 +207,15 @@ perform(struct job *job)
 	char *files = xasprintf("%s/files", job->directory);
 	cJSON *record = json_object();
 	double start = clock_now();
-	struct buf text = { 0 };
 	struct error error;
 	int status = 0;
 
 	job->script =
-	    xasprintf("%s/%s", inputs, json_string(settings, "script"));
-	file_read(job->script, SCRIPT_LIMIT, &text, &error);
-	free(job->script);
-	job->script =
 	    xasprintf("%s/%s", files, json_string(settings, "script"));
 	job->place = path_directory(job->script);
-	inputs_lay_out(inputs, files, buf_text(&text));
 	json_set_string(record, "status", "failed");
-	if (run_yade(job, &status, &error) != 0)
+	if (inputs_lay_out(inputs, files, &error) != 0 ||
+	    run_yade(job, &status, &error) != 0)
 		json_set_string(record, "error", error.message);
 	else
 		set_outcome(job, status, record);
@@ -231,7 +225,6 @@ perform(struct job *job)
 	                round((clock_now() - start) * 100) / 100);
 	json_set_string(record, "directory",
 	                file_is_directory(job->place) ? job->place : files);
-	buf_release(&text);
 	free(files);
 	free(inputs);
 	return record;
