@@ -13,6 +13,16 @@
 #define LONGEST_NAME 300
 #define DEEPEST 8 /* also ends a loop of links */
 
+/* Whether `path` is `directory`, or lies below it. */
+static bool
+is_within(const char *path, const char *directory)
+{
+	size_t length = strlen(directory);
+
+	return strncmp(path, directory, length) == 0 &&
+	       (path[length] == '\0' || path[length] == '/');
+}
+
 /* Copies a file; makes a directory and returns true for it. */
 static bool
 copy_entry(struct mirror *mirror, const char *path)
@@ -63,8 +73,7 @@ copy_tree(struct mirror *mirror, const char *top)
 				char *path = xasprintf("%s/%s", level.items[i],
 				                       names.items[j]);
 
-				if (!text_equal(path, mirror->root) &&
-				    !text_starts(mirror->root, path) &&
+				if (!is_within(mirror->root, path) &&
 				    copy_entry(mirror, path))
 					strlist_add(&below, path);
 				free(path);
@@ -114,7 +123,7 @@ copy_named(struct mirror *mirror, const char *directory, const char *script)
 		if (strchr("%{*", p[length]) != NULL && !text_ends(name, "/") &&
 		    strchr(path, '/') != NULL)
 			*strrchr(path, '/') = '\0';
-		if (path[0] != '\0' && !text_starts(directory, path))
+		if (!is_within(directory, path))
 			copy_tree(mirror, path);
 		free(path);
 		free(name);

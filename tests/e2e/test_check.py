@@ -119,6 +119,12 @@ def test_a_set_up_that_goes_wrong(tmp_path, text, rule, severity):
     assert found.get("line", 2) == 2
 
 
+def test_an_input_whose_name_begins_that_of_the_directory(tmp_path):
+    (tmp_path / "pack").write_text("1")
+    (tmp_path / "packing").mkdir()
+    assert check(tmp_path / "packing/a.py", "open('../pack').read()") == []
+
+
 def test_many_findings_fit_a_reply(tmp_path):
     (tmp_path / "a.py").write_text("FrictMat(yong=1)\n" * 200)
     with Agent(cwd=tmp_path) as agent:
