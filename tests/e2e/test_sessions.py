@@ -1,5 +1,6 @@
 """Sessions that the server starts, keeps, loses and replaces by itself."""
 
+import gzip
 import json
 import os
 import select
@@ -146,6 +147,17 @@ def test_an_idle_session_saves_its_scene_for_the_next_client(tmp_path):
     assert reply["data"]["result"] == 2
     assert str(scene) in reply["session"]["note"]
     assert "variables are gone" in reply["session"]["note"]
+
+
+def test_files_left_open_are_whole_after_a_stop(agent, tmp_path):
+    agent.value(
+        "import atexit, gzip\n"
+        "packed, plain = gzip.open('a.gz', 'wt'), open('a.txt', 'w')\n"
+        "packed.write('kept'); atexit.register(plain.write, 'last')"
+    )
+    agent.data("yade_session", action="stop")
+    assert gzip.decompress((tmp_path / "a.gz").read_bytes()) == b"kept"
+    assert (tmp_path / "a.txt").read_text() == "last"
 
 
 def test_the_users_yade_is_used_but_never_ended(yade, tmp_path_factory):

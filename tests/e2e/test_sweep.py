@@ -1,7 +1,9 @@
 """Sweeps on this machine."""
 
 import csv
+import gzip
 import json
+import lzma
 import os
 import signal
 from pathlib import Path
@@ -114,6 +116,18 @@ def test_rows_that_overwrite_a_large_input_keep_their_own(agent, tmp_path):
     )
     files = [Path(place, "step-0.txt") for place in column(status, "directory")]
     assert [file.read_text() for file in files] == ["1", "2"]
+
+
+def test_compressed_files_that_a_row_leaves_open_are_whole(agent, tmp_path):
+    text = (
+        "import gzip, lzma\n"
+        "files = gzip.open('a.gz', 'wt'), lzma.open('a.xz', 'wt')\n"
+        "for file in files: file.write('kept')\n"
+    )
+    status = agent.finish(sweep(agent, tmp_path / "a.py", text, parameters={"x": [1]}))
+    (place,) = map(Path, column(status, "directory"))
+    assert gzip.decompress((place / "a.gz").read_bytes()) == b"kept"
+    assert lzma.decompress((place / "a.xz").read_bytes()) == b"kept"
 
 
 def test_values_stay_data(agent, tmp_path):

@@ -6,11 +6,7 @@ The main thread only watches for those two; all work is on the bridge's threads.
 from __future__ import annotations
 
 import argparse
-import atexit
 import contextlib
-import ctypes
-import gc
-import io
 import os
 import secrets
 import signal
@@ -19,7 +15,7 @@ import threading
 import time
 from typing import Any, NoReturn
 
-from . import __version__, files, launcher
+from . import __version__, files, launcher, leaving
 from .replies import Refusal
 from .session import Managed, Session
 
@@ -73,19 +69,8 @@ def _retire(session: Session, seconds: int) -> bool:
     return True
 
 
-def _tidy() -> None:
-    """What the user's code may expect of an exit: its files and its handlers."""
-    for thing in gc.get_objects():
-        if issubclass(type(thing), io.IOBase):
-            with contextlib.suppress(Exception):
-                thing.flush()
-    ctypes.CDLL(None).fflush(None)
-    atexit._run_exitfuncs()
-
-
 def _leave() -> NoReturn:
-    """Python's own exit would await the user's threads, or crash under them."""
-    thread = threading.Thread(target=_tidy, daemon=True)
+    thread = threading.Thread(target=leaving.tidy, daemon=True)
     thread.start()
     thread.join(_TIDY_WAIT)
     os._exit(0)

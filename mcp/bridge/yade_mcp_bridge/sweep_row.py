@@ -7,11 +7,9 @@ DIR/crash has Python's stacks.
 from __future__ import annotations
 
 import argparse
-import atexit
 import contextlib
 import ctypes
 import functools
-import gc
 import os
 import pickle
 import re
@@ -19,7 +17,7 @@ import signal
 import sys
 from typing import Any, Iterator, NoReturn
 
-from . import crash, files, guards, launcher, omega, tracebacks, values
+from . import crash, files, guards, launcher, leaving, omega, tracebacks, values
 from .hold import Hold
 
 _PR_SET_PDEATHSIG = 1
@@ -85,19 +83,9 @@ def _run(script: str, names: dict[str, Any], hold: Hold) -> BaseException | None
     return None
 
 
-def _close_files() -> None:
-    """What the script has left open is written out, as at an ordinary exit."""
-    atexit._run_exitfuncs()
-    for item in gc.get_objects():
-        if type(item).__module__ in ("_io", "gzip", "bz2") and hasattr(item, "close"):
-            with contextlib.suppress(Exception):
-                item.flush() if type(item).__module__ == "_io" else item.close()
-
-
 def main() -> NoReturn:
     options = _arguments()
-    libc = ctypes.CDLL(None)
-    libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     names = launcher.load(options.launcher, options.threads)
     stream: Any = sys.stdout
     stream.reconfigure(line_buffering=True)
@@ -117,8 +105,7 @@ def main() -> NoReturn:
         report["error"] = tracebacks.summary(error)
     elif unknown:
         report["unknown_parameters"] = sorted(unknown)
-    _close_files()
-    libc.fflush(None)
+    leaving.tidy()
     if os.getpid() == pid:  # and not a child that the script forked
         path = os.path.join(options.reports, "report.json")
         files.replace(path, files.to_json(report))
