@@ -174,6 +174,8 @@ def test_step_shows_pyrunners_the_users_names_only(yade):
         ("O.exitNoBacktrace()", None),
         ("exit(3)", "SystemExit: 3"),
         ("input()", "no keyboard"),
+        # Python fails to print this one.
+        ("raise SyntaxError('odd', ('a.py', 1, 'column', 'text'))", "SyntaxError: odd"),
         (runner("O.reset()") + "O.run(99, True)", "in a PyRunner would"),
         (runner("O.reset()", 1) + "O.step(); O.step()", "in a PyRunner would"),
         (runner("O.wait()") + "O.run(99, True)", "cannot wait"),

@@ -27,6 +27,13 @@ def _shorten(line: str) -> str:
 
 def text(error: BaseException) -> str:
     """The traceback as Python prints it, without the bridge's frames."""
+    try:
+        return _format(error)
+    except Exception:  # the error's own attributes are not what Python expects
+        return summary(error) + "\n"
+
+
+def _format(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     pending = [report]
     while pending:
