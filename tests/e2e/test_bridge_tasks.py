@@ -141,6 +141,29 @@ def test_failure_names_its_cause(shared_yade, script, source, cause):
     assert cause in record["error"]
 
 
+NO_DESCRIPTORS = """
+import resource, yade_mcp_bridge
+limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+def restore():
+    while yade_mcp_bridge._session.runtime.busy(): time.sleep(0.01)
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    print('restored', file=sys.__stdout__, flush=True)
+threading.Thread(target=restore).start()
+go.wait()
+resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
+"""
+
+
+def test_the_queue_outlasts_a_lack_of_descriptors(yade, script):
+    submit(yade, script, BLOCK + NO_DESCRIPTORS)
+    second = submit(yade, script, "pass", even_after_failure=True)
+    until(lambda: yade.value("'restore' in globals()"))
+    yade.value("go.set()")
+    until(lambda: "restored" in yade.output())
+    assert "Too many open files" in status(yade, second)["error"]
+    assert run(yade, script, "result = 1")["result"] == 1
+
+
 def test_clean_exit_in_a_pyrunner_completes(shared_yade, script):
     source = SCENE + "import sys; result = 5\n" + runner("sys.exit(0)") + "O.run()"
     record = run(shared_yade, script, source)

@@ -48,7 +48,7 @@ class _Execution:
         self._hold = hold
         self._namespace = namespace
         self._hooks = hooks
-        self._log = output.Capture(task.log_path)
+        self._log: output.Capture  # opened by run(), where a failure is the task's
         self._progress = Progress(hold)
         self._report_due = after(0)
         self._returned = threading.Event()
@@ -59,6 +59,7 @@ class _Execution:
     def run(self, context: ScriptContext) -> dict[str, Any]:
         """Returns the final fields of the record."""
         hold = self._hold
+        self._log = output.Capture(self.task.log_path)
         if not hold.acquire(lambda: self.interrupt_wanted):
             return {"status": "canceled", "error": "Interrupted before it started"}
         thread = threading.Thread(target=self._main, name="mcp-task", daemon=True)
