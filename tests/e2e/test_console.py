@@ -92,6 +92,18 @@ def test_a_snippet_keeps_its_output_and_cannot_close_the_console(console):
     assert "for the agent" not in console.screen()
 
 
+def test_standard_input_is_the_consoles_alone(console):
+    bridge = console.bridge
+    read = "sys.stdin.read(), sys.stdin.buffer.read(), list(sys.stdin)"
+    assert bridge.value(f"with sys.stdin: seen = {read}\nseen") == ["", "b''", []]
+    task_id = console.submit(
+        "O.engines = [PyRunner(command='result = [sys.stdin.readline()]', "
+        "iterPeriod=1)]; O.run(2, True); O.reset(); result.append(sys.stdin.read())"
+    )
+    assert bridge.wait_for(task_id)["result"] == ["", ""]
+    assert console.run("sys.stdin.isatty()")["result"] is True
+
+
 def test_the_console_is_usable_during_a_task(console):
     bridge = console.bridge
     bridge.value("import threading; began, go = threading.Event(), threading.Event()")

@@ -1,4 +1,4 @@
-"""Keeps sys.exit(), quit(), exit() and input() from ending or hanging YADE.
+"""Keeps sys.exit(), quit(), exit(), input() and sys.stdin from ending or hanging YADE.
 
 At the console they work as ever.
 """
@@ -6,11 +6,12 @@ At the console they work as ever.
 from __future__ import annotations
 
 import builtins
+import os
 import sys
 import threading
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
-from . import job, omega
+from . import engine_threads, job, omega
 from .hold import Hold
 
 
@@ -47,6 +48,39 @@ class _Quitter:
         self._guards.exit(code)
 
 
+class _Stdin:
+    """The null device for a snippet, task or PyRunner; for others, the keyboard.
+
+    Not for the main thread alone, as IPython's debugger reads on another.
+    """
+
+    def __init__(self, keyboard: TextIO) -> None:
+        self._keyboard = keyboard
+        self._null: TextIO | None = None
+
+    def _stream(self) -> TextIO:
+        if job.current() is None and not engine_threads.on_run_thread():
+            return self._keyboard
+        if self._null is None or self._null.closed:
+            self._null = open(os.devnull)  # noqa: SIM115
+        return self._null
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream(), name)
+
+    def __iter__(self) -> TextIO:
+        return self._stream()
+
+    def __next__(self) -> str:
+        return next(self._stream())
+
+    def __enter__(self) -> TextIO:
+        return self._stream()
+
+    def __exit__(self, *_: object) -> None:
+        self._stream().close()
+
+
 class Guards:
     def __init__(self, hold: Hold) -> None:
         self._hold = hold
@@ -54,6 +88,8 @@ class Guards:
         self._exit_at_once = hold.native["exitNoBacktrace"]
         vars(sys)["exit"] = self.exit
         vars(builtins)["input"] = self.input
+        if sys.stdin is not None:
+            vars(sys)["stdin"] = _Stdin(sys.stdin)
         type(hold.omega).exitNoBacktrace = self.exit_no_backtrace
         self.renew()
 
