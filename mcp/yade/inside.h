@@ -6,6 +6,14 @@
 #include "common/strlist.h"
 
 /*
+ * For the environment of a YADE that runs scripts. YADE has Python print a
+ * PyRunner's exception, and on SystemExit Python shuts down there and then,
+ * which hangs the run; with this it is an error like any other. launcher.py
+ * removes the variable, so that children do not inherit it.
+ */
+#define INSIDE_NO_EXIT "PYTHONINSPECT=1"
+
+/*
  * A directory from which this program's own bridge can be imported; it is
  * written on first use. The caller owns the result, which is null on error.
  */

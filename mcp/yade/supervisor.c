@@ -19,6 +19,7 @@
 #include "common/process.h"
 #include "mcp/yade/commands.h"
 #include "mcp/yade/ending.h"
+#include "mcp/yade/inside.h"
 
 /* How long YADE may take to end its tasks in order, before it is killed. */
 #define GRACE_SECONDS 3
@@ -128,6 +129,7 @@ supervise(const struct watch *watch, const char *history, char **argv)
 	struct spawn spawn = {
 		.argv = (const char *const *)argv,
 		.directory = directory,
+		.environment = (const char *[]){ INSIDE_NO_EXIT, NULL },
 		.output = watch->output,
 		.errors = watch->output,
 	};

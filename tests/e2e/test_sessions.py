@@ -13,6 +13,7 @@ from shutil import copy
 import pytest
 from support.live import TWO_BODIES, Agent
 from support.programs import INDEX, SERVER, run
+from support.running import runner
 from support.yade import PATIENCE, discovered
 
 NO_LAW = (
@@ -158,6 +159,16 @@ def test_files_left_open_are_whole_after_a_stop(agent, tmp_path):
     agent.data("yade_session", action="stop")
     assert gzip.decompress((tmp_path / "a.gz").read_bytes()) == b"kept"
     assert (tmp_path / "a.txt").read_text() == "last"
+
+
+def test_system_exit_in_a_pyrunner_ends_only_its_task(agent, tmp_path):
+    def outcome(code):
+        script = TWO_BODIES + runner(f"raise SystemExit({code})") + "O.run()"
+        return agent.finish(agent.submit(tmp_path / "a.py", script))
+
+    assert outcome(0)["task_status"] == "completed"
+    assert "SystemExit: 3" in outcome(3)["error"]
+    assert agent.value("'PYTHONINSPECT' in os.environ") is False
 
 
 def test_the_users_yade_is_used_but_never_ended(yade, tmp_path_factory):

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from support.live import TWO_BODIES, Agent, size
 from support.programs import SERVER, run
+from support.running import runner
 from support.sweeps import RESTITUTIONS, SCRIPT, TABLE, column, gated, sweep
 from support.terminal import terminal_output
 from support.yade import discovered
@@ -128,6 +129,15 @@ def test_compressed_files_that_a_row_leaves_open_are_whole(agent, tmp_path):
     (place,) = map(Path, column(status, "directory"))
     assert gzip.decompress((place / "a.gz").read_bytes()) == b"kept"
     assert lzma.decompress((place / "a.xz").read_bytes()) == b"kept"
+
+
+def test_system_exit_in_a_pyrunner_ends_its_row(agent, tmp_path):
+    text = runner("raise SystemExit(x)") + "O.run()"
+    status = agent.finish(
+        sweep(agent, tmp_path / "a.py", text, parameters={"x": [0, 3]})
+    )
+    assert column(status, "status") == ["completed", "failed"]
+    assert "SystemExit: 3" in status["rows"][1]["error"]
 
 
 def test_values_stay_data(agent, tmp_path):

@@ -25,12 +25,10 @@ class ExitInPyRunner(RuntimeError):
 
 def is_clean_exit(error: BaseException) -> bool:
     """Whether error comes of sys.exit() with a code that means success."""
-    cause: object = error.__cause__
-    if isinstance(error, RuntimeError) and str(error).startswith("PyRunner error.\n"):
-        cause = getattr(sys, "last_value", None)  # raised by O.step()
-    if isinstance(error, SystemExit):
-        return error.code in (None, 0)
-    return isinstance(cause, ExitInPyRunner) and cause.code in (None, 0)
+    if isinstance(error, RuntimeError) and str(error).startswith("PyRunner error"):
+        # That of O.step() is YADE's own, and has no cause.
+        error = error.__cause__ or getattr(sys, "last_value", None) or error
+    return isinstance(error, (SystemExit, ExitInPyRunner)) and error.code in (None, 0)
 
 
 class _Quitter:

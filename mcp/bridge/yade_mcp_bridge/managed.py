@@ -90,7 +90,8 @@ def main() -> NoReturn:
         token = secrets.token_hex(32)
         session = Session("localhost", 0, "console", token, __version__, managed)
     except RuntimeError as error:
-        sys.exit(str(error))
+        print(error, file=sys.stderr, flush=True)
+        os._exit(1)
     # For start(), should a script call it.
     vars(sys.modules[__name__.rpartition(".")[0]])["_session"] = session
     while not signals:

@@ -116,6 +116,7 @@ run_yade(const struct job *job, int *ending, struct error *error)
 	int status = make_command(job, &command, error);
 	pid_t pid;
 
+	strlist_add(&variables, INSIDE_NO_EXIT);
 	add_variables(json_get(job->row, "cells"), &variables);
 	struct spawn spawn = {
 		.argv = (const char *const *)command.items,
