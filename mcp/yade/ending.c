@@ -19,6 +19,7 @@
 #define LAST_WORDS_ROOM 1200
 #define DYING_SECONDS 0.7
 #define STACKS_LIMIT (1 << 20)
+#define IDLE_NAME "idle.json"
 
 cJSON *
 ending_from_status(int status)
@@ -62,6 +63,16 @@ ending_await(const char *history, const char *session)
 		poll(NULL, 0, 5);
 	}
 	return true;
+}
+
+bool
+ending_is_idle(const char *history, const char *session)
+{
+	char *path = xasprintf("%s/sessions/%s/" IDLE_NAME, history, session);
+	bool idle = file_exists(path);
+
+	free(path);
+	return idle;
 }
 
 static bool
@@ -172,7 +183,7 @@ ending_read(const char *history, const char *session, const char *log)
 	char *directory = xasprintf("%s/sessions/%s", history, session);
 	char *output = xasprintf("%s/" SUPERVISOR_OUTPUT, directory);
 	cJSON *ending = jsonfile_read(directory, SUPERVISOR_EXIT);
-	cJSON *idle = jsonfile_read(directory, "idle.json");
+	cJSON *idle = jsonfile_read(directory, IDLE_NAME);
 
 	if (!cJSON_IsObject(ending)) {
 		cJSON_Delete(ending);

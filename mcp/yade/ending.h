@@ -17,6 +17,8 @@ bool ending_is_pending(const char *history, const char *session);
 /* Waits a moment for a dying YADE; false if it lives on. */
 bool ending_await(const char *history, const char *session);
 
+/* Whether it has shut out all work, to exit for lack of any. */
+bool ending_is_idle(const char *history, const char *session);
 /* `log` has the output of the code that was running; null if none was. */
 cJSON *ending_read(const char *history, const char *session, const char *log);
 

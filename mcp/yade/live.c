@@ -103,6 +103,42 @@ live_send(struct live *live, const char *command, cJSON *body, double seconds)
 	return envelope;
 }
 
+/* If so, no code ran: such an exit begins only while no request is in hand. */
+static bool
+met_idle_exit(const struct live *live, const cJSON *envelope)
+{
+	const char *code =
+	    envelope ? json_string(json_get(envelope, "error"), "code")
+	             : live->failure.code;
+
+	if (!json_true(live->bridge, "managed"))
+		return false;
+	if (text_equal(code, "unreachable") || text_equal(code, "dropped"))
+		return ending_is_idle(json_string(live->bridge, "history"),
+		                      json_string(live->bridge, "session"));
+	return text_equal(code, "session_ended");
+}
+
+cJSON *
+live_send_code(struct live *live, const char *command, cJSON *body,
+               double seconds)
+{
+	cJSON *envelope = live_send(
+	    live, command, xcheck(cJSON_Duplicate(body, true)), seconds);
+	struct error ignored;
+
+	if (!met_idle_exit(live, envelope) ||
+	    managed_stop(live->bridge, &ignored) != 0) {
+		cJSON_Delete(body);
+		return envelope;
+	}
+	cJSON_Delete(envelope);
+	cJSON_Delete(live->bridge);
+	live->bridge = attach_bridge(live->app, ATTACH_OR_START,
+	                             live->cancel_fd, &live->failure);
+	return live_send(live, command, body, seconds);
+}
+
 bool
 live_stalled(const struct live *live)
 {

@@ -24,6 +24,12 @@ void live_begin_command(struct live *live, struct app *app,
  */
 cJSON *live_send(struct live *live, const char *command, cJSON *body,
                  double seconds);
+/*
+ * The same for code to run. If a headless YADE was just exiting for lack of
+ * work, the code goes to a new one, as it would have a moment later.
+ */
+cJSON *live_send_code(struct live *live, const char *command, cJSON *body,
+                      double seconds);
 
 /* Whether the last request got no reply from a bridge that may yet live. */
 bool live_stalled(const struct live *live);

@@ -131,8 +131,8 @@ run(struct mcp_call *call, const cJSON *args)
 	double least = attach_is_local(live.bridge)
 	                   ? 0
 	                   : live.app->settings.request_seconds;
-	cJSON *envelope = live_send(&live, "execute_code", body,
-	                            fmax(timeout + GRACE_SECONDS, least));
+	cJSON *envelope = live_send_code(&live, "execute_code", body,
+	                                 fmax(timeout + GRACE_SECONDS, least));
 
 	if (json_true(envelope, "ok")) {
 		reply = reply_ok(NULL);

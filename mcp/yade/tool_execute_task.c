@@ -62,8 +62,8 @@ run(struct mcp_call *call, const cJSON *args)
 	cJSON *body = xcheck(cJSON_Duplicate(args, true));
 	if (!attach_is_local(live.bridge))
 		enclose_script(body, path);
-	cJSON *envelope = live_send(&live, "execute_task", body,
-	                            live.app->settings.request_seconds);
+	cJSON *envelope = live_send_code(&live, "execute_task", body,
+	                                 live.app->settings.request_seconds);
 	const cJSON *task = json_get(envelope, "data");
 
 	if (envelope == NULL)

@@ -14,7 +14,7 @@ import pytest
 from support.live import TWO_BODIES, Agent
 from support.programs import INDEX, SERVER, run
 from support.running import runner
-from support.yade import PATIENCE, discovered
+from support.yade import PATIENCE, discovered, eventually
 
 NO_LAW = (
     TWO_BODIES
@@ -169,6 +169,28 @@ def test_system_exit_in_a_pyrunner_ends_only_its_task(agent, tmp_path):
     assert outcome(0)["task_status"] == "completed"
     assert "SystemExit: 3" in outcome(3)["error"]
     assert agent.value("'PYTHONINSPECT' in os.environ") is False
+
+
+# Keeps an exit for idleness at one of its stages, until the server ends it.
+LINGER = """
+import signal, yade_mcp_bridge
+def linger(*_):
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    open('leaving', 'w').close()
+    time.sleep(60)
+yade_mcp_bridge._session.{} = linger
+"""
+
+
+@pytest.mark.parametrize("stage", ["close", "runtime.shutdown"])
+def test_code_that_meets_the_idle_exit_gets_a_new_session(tmp_path, stage):
+    with Agent("--idle-timeout", "1", cwd=tmp_path) as agent:
+        first = agent.call("yade_execute_code", code=LINGER.format(stage))
+        eventually((tmp_path / "leaving").exists)
+        second = agent.call("yade_execute_code", code="os.getpid()")
+    assert second["data"]["result"] != first["session"]["pid"]
+    assert "without work" in second["session"]["note"]
+    assert "It is new" in second["session"]["note"]
 
 
 def test_the_users_yade_is_used_but_never_ended(yade, tmp_path_factory):
