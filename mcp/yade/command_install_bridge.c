@@ -13,6 +13,7 @@
 #include "common/text.h"
 #include "mcp/yade/bundle.h"
 #include "mcp/yade/commands.h"
+#include "mcp/yade/options.h"
 
 static const char usage[] =
     "Usage: yade-mcp install-bridge [--yade LAUNCHER | --dir DIR]\n"
@@ -31,7 +32,8 @@ find_site(const char *yade, struct error *error)
 	struct launcher launcher;
 	struct buf answer = { 0 };
 
-	if (launcher_find(yade, &launcher, error) != 0)
+	if (launcher_find(yade ? yade : options_usual_yade(), &launcher,
+	                  error) != 0)
 		return NULL;
 	int status = process_output(
 	    (const char *[]){ launcher.python, "-c", question, NULL }, 30,

@@ -12,6 +12,7 @@
 #include "mcp/yade/bundle.h"
 #include "mcp/yade/commands.h"
 #include "mcp/yade/inside.h"
+#include "mcp/yade/options.h"
 
 static const char usage[] =
     "usage: yade-mcp start [--yade LAUNCHER] [OPTION...] [SCRIPT [ARG...]]\n"
@@ -113,7 +114,7 @@ command_start(int argc, char **argv)
 	struct strlist command = { 0 };
 	struct launcher launcher;
 	struct error error;
-	const char *yade = NULL;
+	const char *yade = options_usual_yade();
 
 	strlist_add(&command, "yade");
 	char **script = argv + read_options(argc, argv, &yade, &command);

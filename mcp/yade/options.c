@@ -51,6 +51,12 @@ variable(const char *name)
 	return value != NULL && value[0] != '\0' ? value : NULL;
 }
 
+const char *
+options_usual_yade(void)
+{
+	return variable("YADE_MCP_YADE");
+}
+
 void
 options_init(struct settings *settings)
 {
@@ -61,7 +67,7 @@ options_init(struct settings *settings)
 
 	const char *idle = variable("YADE_MCP_IDLE_TIMEOUT_S");
 
-	*settings = (struct settings){ .yade = variable("YADE_MCP_YADE") };
+	*settings = (struct settings){ .yade = options_usual_yade() };
 	settings->idle_seconds =
 	    idle ? cli_integer("YADE_MCP_IDLE_TIMEOUT_S", idle, 0, INT_MAX)
 	         : 24 * 3600;

@@ -4,6 +4,8 @@
 
 #include "mcp/yade/app.h"
 
+/* The default of --yade; null for the one on PATH. */
+const char *options_usual_yade(void);
 /* The defaults, and what the environment sets. */
 void options_init(struct settings *settings);
 

@@ -72,3 +72,9 @@ def test_the_exit_status_is_the_scripts(tmp_path, code, status):
 def test_bad_arguments(tmp_path, arguments, complaint):
     outcome = run(tmp_path, PROGRAM, "start", *arguments)
     assert outcome.returncode == 2 and complaint in outcome.stderr
+
+
+@pytest.mark.parametrize("command", ["start", "install-bridge"])
+def test_the_variable_names_the_launcher(tmp_path, command):
+    done = run(tmp_path, "env", "YADE_MCP_YADE=/absent/yade", PROGRAM, command)
+    assert done.returncode == 2 and "/absent/yade" in done.stderr
