@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "common/reply.h"
 #include "searchd/locate.h"
 
 struct index {
@@ -69,4 +70,17 @@ void
 index_return(struct index *index)
 {
 	pthread_mutex_unlock(&index->lock);
+}
+
+cJSON *
+index_answer(struct index *index, index_view *view, const cJSON *args)
+{
+	struct error error;
+	struct yadeapi *api = index_borrow(index, &error);
+
+	if (api == NULL)
+		return reply_from_error(&error);
+	cJSON *reply = view(api, args);
+	index_return(index);
+	return reply;
 }

@@ -5,7 +5,7 @@
 #ifndef MCP_YADE_INDEX_H
 #define MCP_YADE_INDEX_H
 
-#include "common/error.h"
+#include "common/json.h"
 #include "searchd/yadeapi.h"
 
 struct index;
@@ -17,5 +17,9 @@ void index_free(struct index *index);
 /* Gives one thread the index until index_return(); null on error. */
 struct yadeapi *index_borrow(struct index *index, struct error *error);
 void index_return(struct index *index);
+
+typedef cJSON *index_view(struct yadeapi *api, const cJSON *args);
+/* The reply of `view`, which gets the index; or one that says why it cannot. */
+cJSON *index_answer(struct index *index, index_view *view, const cJSON *args);
 
 #endif

@@ -1,22 +1,21 @@
 /* yade_browse_api: the page of one symbol, or a branch of the tree. */
-#include "common/reply.h"
 #include "mcp/yade/index.h"
 #include "mcp/yade/tools.h"
 #include "searchd/view.h"
 
 static cJSON *
+answer(struct yadeapi *api, const cJSON *args)
+{
+	return view_browse(api, json_string(args, "path"),
+	                   (size_t)json_number(args, "offset", 0));
+}
+
+static cJSON *
 run(struct mcp_call *call, const cJSON *args)
 {
 	struct app *app = mcp_call_context(call);
-	struct error error;
-	struct yadeapi *api = index_borrow(app->index, &error);
 
-	if (api == NULL)
-		return reply_from_error(&error);
-	cJSON *reply = view_browse(api, json_string(args, "path"),
-	                           (size_t)json_number(args, "offset", 0));
-	index_return(app->index);
-	return reply;
+	return index_answer(app->index, answer, args);
 }
 
 static const struct mcp_param params[] = {

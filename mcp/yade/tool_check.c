@@ -62,7 +62,7 @@ run(struct mcp_call *call, const cJSON *args)
 static const struct mcp_param params[] = {
 	{ .name = "script_path",
 	  .type = MCP_STRING,
-	  .max = 4096,
+	  .max = LONGEST_PATH,
 	  .help = "Omit to check the live scene." },
 	{ .name = "build_scene",
 	  .type = MCP_BOOLEAN,

@@ -1,7 +1,6 @@
 /* yade_find_functors: the engines for given shapes and materials. */
 #include <stdlib.h>
 
-#include "common/reply.h"
 #include "mcp/yade/index.h"
 #include "mcp/yade/tools.h"
 #include "searchd/view.h"
@@ -22,15 +21,8 @@ names_of(const cJSON *array)
 }
 
 static cJSON *
-run(struct mcp_call *call, const cJSON *args)
+answer(struct yadeapi *api, const cJSON *args)
 {
-	struct app *app = mcp_call_context(call);
-	struct error error;
-	struct yadeapi *api = index_borrow(app->index, &error);
-
-	if (api == NULL)
-		return reply_from_error(&error);
-
 	const char **shapes = names_of(json_get(args, "shapes"));
 	const char **materials = names_of(json_get(args, "materials"));
 	struct yadeapi_functor_query query = {
@@ -39,10 +31,18 @@ run(struct mcp_call *call, const cJSON *args)
 		.law = json_string(args, "law"),
 	};
 	cJSON *reply = view_functors(api, &query);
-	index_return(app->index);
+
 	free(shapes);
 	free(materials);
 	return reply;
+}
+
+static cJSON *
+run(struct mcp_call *call, const cJSON *args)
+{
+	struct app *app = mcp_call_context(call);
+
+	return index_answer(app->index, answer, args);
 }
 
 static const struct mcp_param params[] = {

@@ -116,7 +116,7 @@ static const struct mcp_param params[] = {
 	{ .name = "task_id",
 	  .type = MCP_STRING,
 	  .required = true,
-	  .max = 200,
+	  .max = LONGEST_TASK_ID,
 	  .help = "The task to stop." },
 	{ 0 },
 };

@@ -5,24 +5,25 @@
 #include "searchd/view.h"
 
 static cJSON *
-run(struct mcp_call *call, const cJSON *args)
+answer(struct yadeapi *api, const cJSON *args)
 {
-	struct app *app = mcp_call_context(call);
 	struct yadeapi_query query = {
 		.text = json_string(args, "query"),
 		.limit = (size_t)json_number(args, "limit", 0),
 		.kind = view_kind(json_string(args, "kind")),
 		.scope = view_scope(json_string(args, "scope")),
 	};
-	struct error error;
-	struct yadeapi *api = index_borrow(app->index, &error);
 
-	if (api == NULL)
-		return reply_from_error(&error);
-	cJSON *reply = view_query(
-	    api, &query, (size_t)json_number(args, "offset", 0), REPLY_BUDGET);
-	index_return(app->index);
-	return reply;
+	return view_query(api, &query, (size_t)json_number(args, "offset", 0),
+	                  REPLY_BUDGET);
+}
+
+static cJSON *
+run(struct mcp_call *call, const cJSON *args)
+{
+	struct app *app = mcp_call_context(call);
+
+	return index_answer(app->index, answer, args);
 }
 
 static const struct mcp_param params[] = {

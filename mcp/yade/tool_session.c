@@ -20,7 +20,7 @@ static const struct mcp_param params[] = {
 	          "variables." },
 	{ .name = "session",
 	  .type = MCP_STRING,
-	  .max = 4096,
+	  .max = LONGEST_PATH,
 	  .help = "An id from list; default: the one in use." },
 	{ .name = "threads",
 	  .type = MCP_INTEGER,
@@ -29,7 +29,7 @@ static const struct mcp_param params[] = {
 	  .help = "For start. Default 1, which is repeatable." },
 	{ .name = "directory",
 	  .type = MCP_STRING,
-	  .max = 4096,
+	  .max = LONGEST_PATH,
 	  .help = "For start: YADE's working directory." },
 	{ 0 },
 };

@@ -5,6 +5,11 @@
 #include "mcp/core/tool.h"
 #include "mcp/yade/app.h"
 
+/* The longest arguments of each kind, in characters. */
+#define LONGEST_TASK_ID 200
+#define LONGEST_TASK_DESCRIPTION 200
+#define LONGEST_PATH 4096
+
 extern const struct mcp_tool tool_browse_api;
 extern const struct mcp_tool tool_query_api;
 extern const struct mcp_tool tool_find_functors;
