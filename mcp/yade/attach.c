@@ -31,8 +31,8 @@ bridge_at(const char *url, const char *token)
 	return bridge;
 }
 
-static cJSON *
-named_bridge(const struct settings *settings, cJSON *live)
+cJSON *
+attach_named(const struct settings *settings, cJSON *live)
 {
 	struct error ignored;
 	cJSON *bridge;
@@ -161,7 +161,7 @@ find_bridge(struct app *app, cJSON **former, struct error *error)
 
 	current_review(app, live);
 	cJSON *bridge = app->settings.bridge_url
-	                    ? named_bridge(&app->settings, live)
+	                    ? attach_named(&app->settings, live)
 	                    : choose(app, live, error);
 	/* When a named bridge dies, its history is still the one that is meant.
 	 */

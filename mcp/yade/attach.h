@@ -24,6 +24,11 @@ enum attach_mode {
 cJSON *attach_bridge(struct app *app, enum attach_mode mode, int cancel_fd,
                      struct error *error);
 
+/*
+ * The bridge at the settings' URL, which the caller owns. It is taken out of
+ * the `live` ones if it is among them. The session in use stays as it is.
+ */
+cJSON *attach_named(const struct settings *settings, cJSON *live);
 /* Starts a session and uses it. A null directory stands for the usual one. */
 cJSON *attach_start(struct app *app, const struct launch *launch,
                     struct error *error);

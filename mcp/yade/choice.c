@@ -2,7 +2,6 @@
 #include "mcp/yade/choice.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "common/file.h"
 #include "common/jsonfile.h"
@@ -39,14 +38,10 @@ void
 choice_write(const cJSON *bridge)
 {
 	char *directory = path_state("choices"), *name = file_name();
-	char *path = xasprintf("%s/%s", directory, name);
 	struct error ignored;
 
-	if (bridge == NULL)
-		unlink(path);
-	else if (file_make_directory(directory, 0700, &ignored) == 0)
+	if (file_make_directory(directory, 0700, &ignored) == 0)
 		jsonfile_write(directory, name, bridge, &ignored);
-	free(path);
 	free(name);
 	free(directory);
 }

@@ -10,7 +10,6 @@
 /* Its discovery file as it was, alive or not; or null. */
 cJSON *choice_read(void);
 
-/* A null `bridge` forgets the choice. */
 void choice_write(const cJSON *bridge);
 
 #endif

@@ -71,7 +71,7 @@ command_session(int argc, char **argv)
 	struct app app;
 	struct live live;
 	app_init(&app, &settings);
-	live_begin_command(&live, &app, ATTACH_EXISTING);
+	live_begin_command(&live, &app);
 	cJSON *reply = live_end(&live, session_act(&live, args));
 	int status = cli_print_reply(reply, json);
 	cJSON_Delete(reply);

@@ -52,12 +52,18 @@ ending_is_pending(const char *history, const char *session)
 }
 
 bool
+ending_is_over(const char *history, const char *session)
+{
+	return !is_locked(history, session, "lock") &&
+	       !ending_is_pending(history, session);
+}
+
+bool
 ending_await(const char *history, const char *session)
 {
 	double deadline = clock_now() + DYING_SECONDS;
 
-	while (is_locked(history, session, "lock") ||
-	       ending_is_pending(history, session)) {
+	while (!ending_is_over(history, session)) {
 		if (clock_now() > deadline)
 			return false;
 		poll(NULL, 0, 5);

@@ -14,6 +14,8 @@ cJSON *ending_from_status(int status);
 /* Whether the session's supervisor lives, and so has yet to record the end. */
 bool ending_is_pending(const char *history, const char *session);
 
+/* Whether both its YADE and any supervisor have gone. */
+bool ending_is_over(const char *history, const char *session);
 /* Waits a moment for a dying YADE; false if it lives on. */
 bool ending_await(const char *history, const char *session);
 
@@ -25,7 +27,7 @@ cJSON *ending_read(const char *history, const char *session, const char *log);
 /* Adds what a directory's file `crash` and a log say; returns the ending. */
 cJSON *ending_complete(cJSON *ending, const char *directory, const char *log);
 
-/* "YADE crashed WHEN, with ...". The caller owns the result. */
+/* "YADE died WHEN, with ...". The caller owns the result. */
 char *ending_describe(const cJSON *ending, const char *when);
 
 #endif

@@ -46,13 +46,7 @@ is_id(const char *text)
 static bool
 session_lives(const char *history, const char *session)
 {
-	if (!is_id(session))
-		return false;
-	char *lock = xasprintf("%s/sessions/%s/lock", history, session);
-	bool locked =
-	    file_is_locked(lock) || ending_is_pending(history, session);
-	free(lock);
-	return locked;
+	return is_id(session) && !ending_is_over(history, session);
 }
 
 /* The last sign of life of a task that nobody ended. */

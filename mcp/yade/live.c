@@ -28,10 +28,10 @@ live_begin(struct live *live, struct mcp_call *call, enum attach_mode mode)
 }
 
 void
-live_begin_command(struct live *live, struct app *app, enum attach_mode mode)
+live_begin_command(struct live *live, struct app *app)
 {
 	*live = (struct live){ .app = app, .cancel_fd = -1 };
-	live->bridge = attach_bridge(app, mode, -1, &live->failure);
+	live->bridge = attach_bridge(app, ATTACH_EXISTING, -1, &live->failure);
 }
 
 static void

@@ -15,8 +15,8 @@ struct live {
 
 void live_begin(struct live *live, struct mcp_call *call,
                 enum attach_mode mode);
-void live_begin_command(struct live *live, struct app *app,
-                        enum attach_mode mode);
+/* For the command line; it starts no YADE. */
+void live_begin_command(struct live *live, struct app *app);
 
 /*
  * Sends a command, and takes `body` over. Returns the bridge's envelope, in

@@ -12,7 +12,6 @@
 #include "common/path.h"
 #include "common/text.h"
 #include "mcp/yade/discovery.h"
-#include "mcp/yade/http.h"
 #include "mcp/yade/live.h"
 
 /* Ends the session even if this process is killed before it can. */
@@ -47,21 +46,14 @@ ask_version(struct live *live, struct error *error)
 char *
 trial_named(struct app *app, struct error *error)
 {
-	struct live live = { .app = app, .cancel_fd = -1 };
-	cJSON *listed = discovery_live(), *named = json_object(), *bridge;
-	long port;
-
-	json_set_string(named, "url", app->settings.bridge_url);
-	json_set_string(named, "token", app->settings.token);
-	live.bridge = named;
+	cJSON *listed = discovery_live();
 	/* Not attach_bridge(), which may rewrite the user's choice. */
-	cJSON_ArrayForEach(bridge, listed) {
-		http_check_url(json_string(bridge, "url"), &port, error);
-		if (port != 0 && port == app->settings.bridge_port)
-			live.bridge = bridge;
-	}
+	struct live live = { .app = app,
+		             .cancel_fd = -1,
+		             .bridge = attach_named(&app->settings, listed) };
 	char *version = ask_version(&live, error);
-	cJSON_Delete(named);
+
+	cJSON_Delete(live.bridge);
 	cJSON_Delete(listed);
 	return version;
 }

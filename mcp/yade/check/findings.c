@@ -44,6 +44,17 @@ check_report(struct check *check, enum severity severity, int line,
 	json_push(check->findings, finding);
 }
 
+bool
+check_lists(const cJSON *strings, const char *text)
+{
+	const cJSON *string;
+
+	cJSON_ArrayForEach(string, strings)
+		if (text_equal(cJSON_GetStringValue(string), text))
+			return true;
+	return false;
+}
+
 /* Python ends a line at a lone carriage return too. */
 static const char *
 next_line(const char *line)

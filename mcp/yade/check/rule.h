@@ -31,6 +31,8 @@ void check_report(struct check *check, enum severity severity, int line,
  * as whole words and outside comments; 0 if none has.
  */
 int check_line(const struct check *check, const char *code);
+/* Whether an array of strings, among the facts, has `text`. */
+bool check_lists(const cJSON *strings, const char *text);
 
 /*
  * Each runs a table of rules, setting check->rule to the name of each in turn.

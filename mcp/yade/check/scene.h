@@ -36,9 +36,6 @@ struct scene {
 void scene_load(struct yadeapi *api, const cJSON *facts, struct scene *scene);
 void scene_release(struct scene *scene);
 
-/* Whether an array of strings has `name`. */
-bool scene_lists(const cJSON *names, const char *name);
-
 /* An engine's own class, and whether it is or derives from `class`. */
 const char *scene_class(const cJSON *engine) NEVER_NULL;
 bool scene_is(const cJSON *engine, const char *class);

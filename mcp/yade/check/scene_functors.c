@@ -399,7 +399,7 @@ scene_spherical_bodies(struct check *check, const struct scene *scene)
 		const struct group *g = can_topple(m->a) ? m->a : m->b;
 
 		if (!law || !can_topple(g) ||
-		    !scene_lists(spherical, law->name))
+		    !check_lists(spherical, law->name))
 			continue;
 		char *fix =
 		    xasprintf("Write %s(sphericalBodies=False).", law->name);

@@ -9,17 +9,6 @@
 /* As many as scene_bodies.py reports. */
 #define MOST_GROUPS 64
 
-bool
-scene_lists(const cJSON *names, const char *name)
-{
-	const cJSON *item;
-
-	cJSON_ArrayForEach(item, names)
-		if (cJSON_IsString(item) && text_equal(item->valuestring, name))
-			return true;
-	return false;
-}
-
 const char *
 scene_class(const cJSON *engine)
 {
@@ -32,7 +21,7 @@ scene_class(const cJSON *engine)
 bool
 scene_is(const cJSON *engine, const char *class)
 {
-	return scene_lists(json_get(engine, "classes"), class);
+	return check_lists(json_get(engine, "classes"), class);
 }
 
 const cJSON *

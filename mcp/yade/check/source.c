@@ -65,17 +65,6 @@ source_keyword(const struct source *source, const struct node *call,
 }
 
 bool
-source_lists(const cJSON *strings, const char *text)
-{
-	const cJSON *string;
-
-	cJSON_ArrayForEach(string, strings)
-		if (text_equal(string->valuestring, text))
-			return true;
-	return false;
-}
-
-bool
 source_among(const char *words, const char *word)
 {
 	size_t length = strlen(word);

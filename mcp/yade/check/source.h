@@ -113,7 +113,6 @@ struct source {
 struct node *source_node(const struct source *source, const cJSON *position);
 struct node *source_keyword(const struct source *source,
                             const struct node *call, const char *name);
-bool source_lists(const cJSON *strings, const char *text);
 bool source_among(const char *words, const char *word); /* apart by spaces */
 bool source_is(const struct meaning *meaning, enum sort sort, const char *id);
 

@@ -59,7 +59,7 @@ has_own(const struct source *source, const char *name, enum role role)
 		}
 	}
 	return role == ROLE_READ &&
-	       source_lists(json_get(source->facts, "member_words"), name);
+	       check_lists(json_get(source->facts, "member_words"), name);
 }
 
 static void

@@ -200,8 +200,8 @@ may_wait(const struct source *source, const struct node *node)
 		return true;
 	return node->called && node->op == OP_NAME &&
 	       node->meaning.sort == SORT_UNKNOWN &&
-	       !source_lists(json_get(source->facts, "python_names"),
-	                     node->name);
+	       !check_lists(json_get(source->facts, "python_names"),
+	                    node->name);
 }
 
 /* Whether the result is only the way to something that is assigned. */

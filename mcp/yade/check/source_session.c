@@ -89,7 +89,7 @@ is_given(const struct source *source, const char *name)
 {
 	return text_starts(name, "__") || source_among(session_names, name) ||
 	       source_among(relics, name) ||
-	       source_lists(json_get(source->facts, "python_names"), name);
+	       check_lists(json_get(source->facts, "python_names"), name);
 }
 
 bool

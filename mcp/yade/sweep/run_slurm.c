@@ -33,8 +33,8 @@ struct array {
 	double *ended; /* by index: when Slurm first said so */
 };
 
-static void
-store(const struct runner *runner, const struct array *array, int *status,
+static int
+store(const struct runner *runner, const struct array *array,
       struct error *error)
 {
 	cJSON *stored = json_object(),
@@ -43,9 +43,10 @@ store(const struct runner *runner, const struct array *array, int *status,
 	json_set_number(stored, "job", (double)array->job);
 	for (size_t i = 0; i < array->count; i++)
 		json_push(rows, cJSON_CreateNumber((double)array->rows[i]));
-	*status = jsonfile_write(runner->ledger.directory, "array.json", stored,
-	                         error);
+	int status = jsonfile_write(runner->ledger.directory, "array.json",
+	                            stored, error);
 	cJSON_Delete(stored);
+	return status;
 }
 
 static void
@@ -79,7 +80,7 @@ try_to_submit(struct runner *runner, struct array *array, struct error *error)
 		if (ledger->states.data[n - 1] == ROW_PENDING)
 			*PUSH(array->rows, array->count) = n;
 	if (status == 0)
-		store(runner, array, &status, error);
+		status = store(runner, array, error);
 	if (status == 0)
 		status = slurm_submit(
 		    ledger->settings, ledger->directory, array->count,
@@ -112,7 +113,7 @@ submit(struct runner *runner, struct array *array, struct error *error)
 		                       error->message);
 	dprintf(runner->log, "Slurm job %ld has %zu rows\n", array->job,
 	        array->count);
-	store(runner, array, &status, error); /* only a successor needs it */
+	store(runner, array, error); /* only a successor needs it */
 	return 0;
 }
 
