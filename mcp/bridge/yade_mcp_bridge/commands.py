@@ -58,6 +58,10 @@ class Request(NamedTuple):
             raise _invalid(name, "true or false")
         return bool(value)
 
+    def deadline(self) -> float:
+        """When timeout_ms runs out, by time.monotonic()."""
+        return self.arrival + self.number("timeout_ms", 10_000, 1, 86_400_000) / 1000
+
 
 def _read_script(path: str) -> bytes:
     """At most one byte more than the limit."""
@@ -104,23 +108,17 @@ class Commands:
 
     def execute_code(self, request: Request) -> Reply:
         code = request.text("code")
-        timeout_ms = request.number("timeout_ms", 10_000, 1, 86_400_000)
-        deadline = request.arrival + timeout_ms / 1000
-        return self._runtime.execute_code(code, deadline, request.client_gone)
+        return self._runtime.execute_code(code, request.deadline(), request.client_gone)
 
     def describe_scene(self, request: Request) -> Reply:
-        timeout_ms = request.number("timeout_ms", 10_000, 1, 86_400_000)
-        deadline = request.arrival + timeout_ms / 1000
-        return success(
-            self._runtime.inspect(summary.describe, deadline, request.client_gone)
-        )
+        return self._inspect(summary.describe, request)
 
     def scene_facts(self, request: Request) -> Reply:
-        timeout_ms = request.number("timeout_ms", 10_000, 1, 86_400_000)
-        deadline = request.arrival + timeout_ms / 1000
-        return success(
-            self._runtime.inspect(scene_facts.gather, deadline, request.client_gone)
-        )
+        return self._inspect(scene_facts.gather, request)
+
+    def _inspect(self, function: Callable[[], Any], request: Request) -> Reply:
+        deadline = request.deadline()
+        return success(self._runtime.inspect(function, deadline, request.client_gone))
 
     def execute_task(self, request: Request) -> Reply:
         description = request.text("description", "")

@@ -105,10 +105,7 @@ class History:
     """A session's place in the .yade-mcp/ of a directory. Raises OSError."""
 
     def __init__(
-        self,
-        directory: str,
-        on_end: Callable[[str, str], None] = lambda *_: None,
-        session: str | None = None,
+        self, directory: str, on_end: Callable[[str, str], None], session: str | None
     ) -> None:
         self.root = os.path.join(os.path.abspath(directory), ".yade-mcp")
         self.session = session or os.urandom(4).hex()

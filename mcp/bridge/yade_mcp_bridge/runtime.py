@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import importlib
-import logging
 import sys
 import time
-from typing import Any, Callable, Iterator, TypeVar
+from typing import Any, Callable, TypeVar
 
 from . import omega, output
 from .guards import Guards
@@ -30,19 +28,16 @@ class Runtime:
         self, history: History, on_main_thread: MainThreadCall | None = None
     ) -> None:
         self.namespace: dict[str, Any] = vars(sys.modules["__main__"])
-        # Called round every snippet and task, on its thread.
-        self.before_code: list[Callable[[], None]] = []
-        self.after_code: list[Callable[[], None]] = []
         self._hold = Hold(importlib.import_module("yade.wrapper").Omega())
         omega.install(self._hold)
         output.install()
-        self.before_code.append(Guards(self._hold).renew)
+        guards = Guards(self._hold)
         sys.setswitchinterval(min(sys.getswitchinterval(), _SWITCH_INTERVAL))
-        self._tasks = Tasks(self._hold, self.namespace, self._hooks)
+        self._tasks = Tasks(self._hold, self.namespace, guards)
         self._snippets = Snippets(
             self._hold,
             self.namespace,
-            self._hooks,
+            guards,
             history.session_directory,
             on_main_thread,
         )
@@ -92,19 +87,3 @@ class Runtime:
         self._tasks.shutdown()
         self._hold.pause()
         self._hold.park(after(5))
-
-    @contextlib.contextmanager
-    def _hooks(self) -> Iterator[None]:
-        _call_all(self.before_code)
-        try:
-            yield
-        finally:
-            _call_all(self.after_code)
-
-
-def _call_all(hooks: list[Callable[[], None]]) -> None:
-    for hook in hooks:
-        try:
-            hook()
-        except Exception:
-            logging.getLogger(__package__).exception("A hook failed")

@@ -16,21 +16,12 @@ import threading
 import time
 from typing import Any, Callable
 
-from . import (
-    engine_threads,
-    figures,
-    guards,
-    job,
-    output,
-    scene_watch,
-    tracebacks,
-    values,
-)
+from . import engine_threads, figures, job, output, scene_watch, tracebacks, values
+from .guards import Guards, is_clean_exit
 from .hold import Hold, after, poll
 from .program import UNSET, Program
 
 MainThreadCall = Callable[[Callable[[], Any]], Any]
-Hooks = Callable[[], "contextlib.AbstractContextManager[None]"]
 
 _KEEP_OVER = 4096  # bytes of output past which its file stays
 _REPLY_BYTES = 256 * 1024
@@ -87,9 +78,7 @@ class _Worker:
 
 
 class _Snippet:
-    def __init__(
-        self, program: Program, capture: output.Capture, hold: Hold, hooks: Hooks
-    ) -> None:
+    def __init__(self, program: Program, capture: output.Capture, hold: Hold) -> None:
         self.program = program
         self.capture = capture
         self.job = job.Job()
@@ -101,14 +90,13 @@ class _Snippet:
         self.notes: list[str] = []
         self.images: list[dict[str, str]] = []
         self._hold = hold
-        self._hooks = hooks
 
     def run(self, note: str | None = None) -> None:
         if not self.claim.acquire(blocking=False):
             return
         try:
             self.notes += [note] if note else []
-            with output.capture_thread(self.capture), self._hooks():
+            with output.capture_thread(self.capture):
                 self.error = self.job.run(self._evaluate)
                 if self.error is not None:
                     self.details = tracebacks.details(self.error)
@@ -122,7 +110,7 @@ class _Snippet:
         try:
             value = self.program.run(evaluate_last=True)
         except BaseException as error:
-            if not guards.is_clean_exit(error):
+            if not is_clean_exit(error):
                 if isinstance(error, Exception):
                     self.images = watch.collect(self.notes)
                 raise
@@ -145,13 +133,13 @@ class Snippets:
         self,
         hold: Hold,
         namespace: dict[str, Any],
-        hooks: Hooks,
+        guards: Guards,
         directory: str,
         on_main_thread: MainThreadCall | None,
     ) -> None:
         self._hold = hold
         self._namespace = namespace
-        self._hooks = hooks
+        self._guards = guards
         self._directory = directory
         self._on_main_thread = on_main_thread
         self._numbers = itertools.count(1)
@@ -184,7 +172,8 @@ class Snippets:
         beside_task = hold.task_thread is not None
         program = Program(code, f"<snippet {number}>", self._namespace, beside_task)
         capture = output.Capture(os.path.join(self._directory, "snippet.log"))
-        snippet = _Snippet(program, capture, hold, self._hooks)
+        self._guards.renew()
+        snippet = _Snippet(program, capture, hold)
         snippet.notes += self._news()
         was_at_boundary = hold.omega.subStep == -1
         method = None

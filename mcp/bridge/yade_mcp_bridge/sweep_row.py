@@ -94,7 +94,7 @@ def main() -> NoReturn:
     # Unlike YADE's own, this wait sees a last PyRunner out, and keeps its error.
     hold = Hold(names["O"])
     omega.install(hold)
-    guards.Guards(hold).renew()
+    guards.Guards(hold)
     pid = os.getpid()
 
     error = _run(os.path.abspath(options.script), names, hold)

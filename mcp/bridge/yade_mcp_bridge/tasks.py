@@ -15,13 +15,14 @@ import threading
 import time
 from typing import Any
 
-from . import engine_threads, guards, job, output, scene_watch, tracebacks, values
+from . import engine_threads, job, output, scene_watch, tracebacks, values
+from .guards import Guards, is_clean_exit
 from .history import Task
 from .hold import Hold, after
 from .program import Program
 from .progress import Progress
 from .script_context import ScriptContext
-from .snippets import MID_ITERATION, Hooks
+from .snippets import MID_ITERATION
 
 _REPORT_EVERY = 0.5  # seconds, as are the following
 _PYRUNNER_GRACE = 5.0  # for a PyRunner to return, before it is aborted too
@@ -38,7 +39,7 @@ class _Execution:
     """One task, from its start to its end."""
 
     def __init__(
-        self, task: Task, hold: Hold, namespace: dict[str, Any], hooks: Hooks
+        self, task: Task, hold: Hold, namespace: dict[str, Any], guards: Guards
     ) -> None:
         self.task = task
         self.interrupt_wanted = False
@@ -47,7 +48,7 @@ class _Execution:
         self.job = job.Job()
         self._hold = hold
         self._namespace = namespace
-        self._hooks = hooks
+        self._guards = guards
         self._log: output.Capture  # opened by run(), where a failure is the task's
         self._progress = Progress(hold)
         self._report_due = after(0)
@@ -91,9 +92,10 @@ class _Execution:
         try:
             with self._hold.mutex:  # until task_thread is set
                 pass
+            self._guards.renew()
             capturing = output.capture_thread(self._log)
             watch = scene_watch.Watch(self._hold, self.task.directory)
-            with output.restoring_streams(), capturing, self._hooks(), watch.armed():
+            with output.restoring_streams(), capturing, watch.armed():
                 self._error = self.job.run(self._script)
         finally:
             self._returned.set()
@@ -106,7 +108,7 @@ class _Execution:
             program.run(evaluate_last=False)
             self._hold.wait()
         except BaseException as error:
-            if not guards.is_clean_exit(error):
+            if not is_clean_exit(error):
                 raise
             # As on leaving YADE, the run ends with the script.
             self._hold.cancel_run()
@@ -189,7 +191,7 @@ class _Execution:
         error = self._failure or self._error
         if self._log.error is not None:
             self.notes.append(f"The log is incomplete: {self._log.error}.")
-        if error is None or guards.is_clean_exit(error):
+        if error is None or is_clean_exit(error):
             return {"status": "completed", "result": self._result}
         if self.interrupt_wanted and self._failure is None:
             reason = f"Interrupted at iteration {self._hold.omega.iter}"
@@ -211,10 +213,10 @@ def _end(task: Task, **fields: Any) -> None:
 
 
 class Tasks:
-    def __init__(self, hold: Hold, namespace: dict[str, Any], hooks: Hooks) -> None:
+    def __init__(self, hold: Hold, namespace: dict[str, Any], guards: Guards) -> None:
         self._hold = hold
         self._namespace = namespace
-        self._hooks = hooks
+        self._guards = guards
         self._context = ScriptContext(namespace)
         self._changed = threading.Condition()  # guards the next three
         self._queue: collections.deque[Task] = collections.deque()
@@ -274,7 +276,7 @@ class Tasks:
             with self._changed:
                 self._changed.wait_for(lambda: self._queue)
                 task = self._queue.popleft()
-                execution = _Execution(task, self._hold, self._namespace, self._hooks)
+                execution = _Execution(task, self._hold, self._namespace, self._guards)
                 self._current = execution
             try:
                 fields = execution.run(self._context)

@@ -108,9 +108,7 @@ class View:
         return path
 
     def _copy(self, request: Request, function: Callable[[], Any]) -> Any:
-        seconds = request.number("timeout_ms", 10_000, 1, 86_400_000) / 1000
-        deadline = request.arrival + seconds
-        return self._runtime.inspect(function, deadline, request.client_gone)
+        return self._runtime.inspect(function, request.deadline(), request.client_gone)
 
     def _scene(self, request: Request) -> tuple[bytes, dict[str, Any]]:
         from . import draw_scene, snapshot
