@@ -140,6 +140,17 @@ def test_system_exit_in_a_pyrunner_ends_its_row(agent, tmp_path):
     assert "SystemExit: 3" in status["rows"][1]["error"]
 
 
+def test_hidden_files_that_the_script_names_reach_its_rows(agent, tmp_path):
+    (tmp_path / ".runs").mkdir()
+    (tmp_path / ".runs/.seed").write_text("4")
+    (tmp_path / "above").write_text("2")
+    text = "result = open('.seed').read() + open('../above').read()"
+    script = tmp_path / ".runs/a.py"
+    status = agent.finish(sweep(agent, script, text, parameters={"x": [1]}))
+    assert column(status, "result") == ["42"]
+    assert list(Path(status["csv_path"]).parent.glob("rows/1/files/*")) == []
+
+
 def test_values_stay_data(agent, tmp_path):
     values = ["=1+1 # é\n'\\\"", "__import__('os').abort()", {"a b": [1.0, None, True]}]
     status = agent.finish(
