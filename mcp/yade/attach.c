@@ -163,7 +163,8 @@ find_bridge(struct app *app, cJSON **former, struct error *error)
 	cJSON *bridge = app->settings.bridge_url
 	                    ? attach_named(&app->settings, live)
 	                    : choose(app, live, error);
-	/* When a named bridge dies, its history is still the one that is meant.
+	/*
+	 * When a named bridge dies, its history is still the one that is meant.
 	 */
 	if (bridge != NULL &&
 	    (attach_is_local(bridge) || !app->settings.bridge_url))

@@ -33,8 +33,7 @@ cJSON *attach_named(const struct settings *settings, cJSON *live);
 cJSON *attach_start(struct app *app, const struct launch *launch,
                     struct error *error);
 
-/* Where new work is kept: the working directory, if that will do. For the
- * caller. */
+/* Where new work is kept: the working directory if it will do. Allocated. */
 char *attach_usual_directory(void);
 
 /* Uses this session from now on, as do later servers in this directory. */

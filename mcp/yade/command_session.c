@@ -47,7 +47,7 @@ command_session(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
-	static cJSON *args;
+	static cJSON *args; /* so that an exit on misuse is no leak */
 	struct settings settings;
 	bool json = false;
 

@@ -252,7 +252,7 @@ await_sweep(struct live *live, const char *id, int interrupts, bool json)
 int
 command_sweep(int argc, char **argv)
 {
-	static struct wishes wishes;
+	static struct wishes wishes; /* so that an exit on misuse is no leak */
 	struct app app;
 
 	read_wishes(argc, argv, &wishes);

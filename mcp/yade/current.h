@@ -10,7 +10,8 @@
 /* Notices if the session in use is not among the `live` ones any more. */
 void current_review(struct app *app, const cJSON *live);
 
-/* Makes a copy of `bridge` the one in use; `how` is "Started" or "Attached to".
+/*
+ * Makes a copy of `bridge` the one in use; `how` is "Started" or "Attached to".
  */
 void current_set(struct app *app, const cJSON *bridge, const char *how);
 

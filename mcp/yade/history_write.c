@@ -28,7 +28,8 @@ history_read_script(const char *path, struct buf *text, struct error *error)
 	    "%s; give the path of a Python script", error->message);
 }
 
-/* One write, so that two writers do not mix. It also ends a line that was torn.
+/*
+ * One write, so that two writers do not mix. It also ends a line that was torn.
  */
 static int
 append_line(const char *directory, const char *name, const char *text,

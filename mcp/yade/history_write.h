@@ -1,4 +1,5 @@
-/* Adding a task to a history from this side, as the bridge does from its own.
+/*
+ * Adding a task to a history from this side, as the bridge does from its own.
  */
 #ifndef MCP_YADE_HISTORY_WRITE_H
 #define MCP_YADE_HISTORY_WRITE_H

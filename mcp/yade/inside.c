@@ -9,7 +9,8 @@
 #include "common/text.h"
 #include "mcp/yade/bundle.h"
 
-/* Named by its contents, so that a running YADE's copy never changes under it.
+/*
+ * Named by its contents, so that a running YADE's copy never changes under it.
  */
 static char *
 cache_path(void)

@@ -26,7 +26,8 @@ char *inside_directory(struct error *error);
 int inside_command(const char *yade, const char *module,
                    struct strlist *command, struct error *error);
 
-/* The same without those arguments, for a module that can do with any Python.
+/*
+ * The same without those arguments, for a module that can do with any Python.
  */
 int inside_python(const char *yade, const char *module, struct strlist *command,
                   struct error *error);

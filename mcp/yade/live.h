@@ -34,16 +34,20 @@ cJSON *live_send_code(struct live *live, const char *command, cJSON *body,
 /* Whether the last request got no reply from a bridge that may yet live. */
 bool live_stalled(const struct live *live);
 
-/* The reply for when there is no bridge, or live_send() has failed. If YADE has
- * just died, it says how. */
+/*
+ * The reply for when there is no bridge, or live_send() has failed. If YADE has
+ * just died, it says how.
+ */
 cJSON *live_unavailable(const struct live *live, const char *task_id);
 
 /* A reply with the error of a bridge's envelope, and advice on what to do. */
 cJSON *live_error(const cJSON *envelope, const char *fallback_code,
                   const char *action);
 
-/* Adds the news and what the user has typed to the reply, ends the call and
- * returns it. */
+/*
+ * Adds the news and what the user has typed to the reply, ends the call and
+ * returns it.
+ */
 cJSON *live_end(struct live *live, cJSON *reply);
 
 #endif

@@ -8,8 +8,7 @@ struct log_request {
 	const char *filter; /* null for every line */
 	size_t skip_newest;
 	size_t limit;
-	bool whole_lines; /* up to 16 MiB, where a line is otherwise cut at 16
-	                     KiB */
+	bool whole_lines; /* cut at 16 MiB, and not at 16 KiB */
 };
 
 struct log_page {

@@ -20,7 +20,8 @@ struct launch {
 /* Waits until the bridge is up, and returns its discovery file; else null. */
 cJSON *managed_start(const struct launch *launch, struct error *error);
 
-/* Returns once that YADE has gone. The code is "not_managed" if it is not ours.
+/*
+ * Returns once that YADE has gone. The code is "not_managed" if it is not ours.
  */
 int managed_stop(const cJSON *bridge, struct error *error);
 

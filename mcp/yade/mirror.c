@@ -118,7 +118,8 @@ copy_named(struct mirror *mirror, const char *directory, const char *script)
 		if (length == 0 || length > LONGEST_NAME || *p == '/')
 			continue;
 		char *name = xstrndup(p, length), *path = join(directory, name);
-		/* Of "../data/run%d.txt", the directory is all that is known.
+		/*
+		 * Of "../data/run%d.txt", the directory is all that is known.
 		 */
 		if (strchr("%{*", p[length]) != NULL && !text_ends(name, "/") &&
 		    strchr(path, '/') != NULL)

@@ -6,8 +6,7 @@
 #ifndef MCP_YADE_MIRROR_H
 #define MCP_YADE_MIRROR_H
 
-#include "common/error.h"
-#include "common/strlist.h"
+#include <stddef.h>
 
 #define MIRROR_MOST_FILES 5000
 #define MIRROR_MOST_BYTES (512LL << 20)

@@ -9,7 +9,8 @@ const char *options_usual_yade(void);
 /* The defaults, and what the environment sets. */
 void options_init(struct settings *settings);
 
-/* Takes one of the server's options, by its letter, for a command that has it.
+/*
+ * Takes one of the server's options, by its letter, for a command that has it.
  */
 void options_take(int option, const char *help, struct settings *settings);
 

@@ -1,4 +1,5 @@
-/* yade-mcp supervise HISTORY SESSION PROGRAM...: the parent of a managed YADE.
+/*
+ * yade-mcp supervise HISTORY SESSION PROGRAM...: the parent of a managed YADE.
  */
 #include "mcp/yade/supervisor.h"
 
@@ -47,8 +48,10 @@ supervisor_listen(const char *session, struct error *error)
 	int fd = -1;
 
 	unlink(path);
-	/* Open for writing too, or it would read as ended while it has no
-	 * writer. */
+	/*
+	 * Open for writing too, or it would read as ended while it has no
+	 * writer.
+	 */
 	if (file_make_directory(directory, 0700, error) == 0 &&
 	    (mkfifo(path, 0600) != 0 ||
 	     (fd = open(path, O_RDWR | O_CLOEXEC)) < 0))

@@ -6,11 +6,12 @@
 
 #include "common/error.h"
 
-/* In the session's directory. */
-#define SUPERVISOR_LOCK \
-	"supervisor" /* locked until SUPERVISOR_EXIT is written */
-#define SUPERVISOR_OUTPUT \
-	"output.log" /* what YADE prints outside snippets and tasks */
+/*
+ * In the session's directory. The lock is held until the exit is written. The
+ * output is what YADE prints outside snippets and tasks.
+ */
+#define SUPERVISOR_LOCK "supervisor"
+#define SUPERVISOR_OUTPUT "output.log"
 #define SUPERVISOR_EXIT "exit.json"
 
 /*

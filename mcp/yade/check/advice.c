@@ -1,4 +1,5 @@
-/* Findings and suggestions that nobody asked for. With no index there are none.
+/*
+ * Findings and suggestions that nobody asked for. With no index there are none.
  */
 #include "mcp/yade/check/advice.h"
 
@@ -77,8 +78,10 @@ owner_in(const char *message)
 	return owner ? owner : between(message, "'", "' object has no");
 }
 
-/* "No such attribute: x." names no class: that is the call before x= on the
- * line. */
+/*
+ * "No such attribute: x." names no class: that is the call before x= on the
+ * line.
+ */
 static char *
 constructor_in(const char *traceback, const char *keyword)
 {

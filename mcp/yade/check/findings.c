@@ -84,7 +84,8 @@ check_line(const struct check *check, const char *code)
 	return 0;
 }
 
-/* "# yade-check: ignore" for every rule, or "# yade-check: ignore RULE, RULE".
+/*
+ * "# yade-check: ignore" for every rule, or "# yade-check: ignore RULE, RULE".
  */
 static bool
 silences(const char *line, const char *rule)
@@ -102,7 +103,8 @@ silences(const char *line, const char *rule)
 	return silent;
 }
 
-/* A finding with no line is silenced by a comment anywhere that names its rule.
+/*
+ * A finding with no line is silenced by a comment anywhere that names its rule.
  */
 static bool
 is_silenced(const char *script, const cJSON *finding)

@@ -9,7 +9,8 @@ void findings_finish(struct check *check);
 
 int findings_count(const cJSON *findings, const char *severity);
 
-/* Keeps those that fit into `room` bytes, errors first; returns how many went.
+/*
+ * Keeps those that fit into `room` bytes, errors first; returns how many went.
  */
 int findings_fit(cJSON *findings, size_t room);
 

@@ -34,8 +34,10 @@ await_report(const struct script_check *request, pid_t pid, const char *scratch,
 		                 &status) != PROCESS_ENDED)
 			status = process_kill(pid);
 	}
-	/* What the script started. The id is not reused while any of that
-	 * lives. */
+	/*
+	 * What the script started. The id is not reused while any of that
+	 * lives.
+	 */
 	kill(-pid, SIGKILL);
 	cJSON *report = jsonfile_read(scratch, "report.json");
 	if (report == NULL) {

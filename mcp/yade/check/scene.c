@@ -1,4 +1,5 @@
-/* The table of rules about a scene. docs/check-scene.md has an example of each.
+/*
+ * The table of rules about a scene. docs/check-scene.md has an example of each.
  */
 #include "mcp/yade/check/scene.h"
 

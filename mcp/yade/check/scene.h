@@ -43,7 +43,8 @@ bool scene_is(const cJSON *engine, const char *class);
 /* The first engine that scene_is() `class`; or null. */
 const cJSON *scene_engine(const struct scene *scene, const char *class);
 
-/* The same, for the engine that moves bodies and the one that finds contacts.
+/*
+ * The same, for the engine that moves bodies and the one that finds contacts.
  */
 const cJSON *scene_integrator(const struct scene *scene);
 const cJSON *scene_loop(const struct scene *scene);

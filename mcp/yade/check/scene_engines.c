@@ -1,9 +1,9 @@
-/* Rules about which engines a scene has, their order, and the bodies they name.
+/*
+ * Rules about which engines a scene has, their order, and the bodies they name.
  */
 #include <stdlib.h>
 
 #include "common/alloc.h"
-#include "common/text.h"
 #include "mcp/yade/check/scene.h"
 
 static bool
@@ -22,7 +22,8 @@ adds_forces(const cJSON *engine)
 	return false;
 }
 
-/* Scripts take one step to make contacts, and only then complete their engines.
+/*
+ * Scripts take one step to make contacts, and only then complete their engines.
  */
 static bool
 comes_later(const struct check *check, const struct scene *scene,

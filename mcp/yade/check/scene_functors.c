@@ -1,6 +1,5 @@
 /* Rules about the functors that a scene's shapes and materials need. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/alloc.h"
 #include "common/buf.h"
@@ -47,7 +46,8 @@ distance(const struct dispatch_class *f, const struct dispatch_class *a,
 	return first >= 0 && second >= 0 ? first + second : FAR;
 }
 
-/* How well a functor's product suits the scene's laws: 0, 1, or 2 if exactly.
+/*
+ * How well a functor's product suits the scene's laws: 0, 1, or 2 if exactly.
  */
 static int
 suits_laws(const struct scene *scene, const struct dispatch_class *f)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "common/alloc.h"
-#include "common/text.h"
 #include "mcp/yade/check/scene.h"
 
 /* As many as scene_bodies.py reports. */

@@ -1,7 +1,6 @@
 /* Rules about a scene's numbers: timestep, angles, sizes and masses. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/alloc.h"
 #include "common/text.h"
@@ -117,7 +116,8 @@ scene_timestep_unset(struct check *check, const struct scene *scene)
 	    has_stepper(scene) || !scene_integrator(scene) ||
 	    (limit.seconds > 0 && limit.seconds < 100 * DEFAULT_DT))
 		return;
-	/* The script means this value, or sets another after its first steps.
+	/*
+	 * The script means this value, or sets another after its first steps.
 	 */
 	if (check_line(check, "O.dt=") || check_line(check, "O.dt =") ||
 	    check_line(check, "GlobalStiffnessTimeStepper"))
@@ -132,7 +132,8 @@ scene_timestep_unset(struct check *check, const struct scene *scene)
 	free(fix);
 }
 
-/* The line with that very value, else with the class, else with the attribute.
+/*
+ * The line with that very value, else with the class, else with the attribute.
  */
 static int
 angle_line(const struct check *check, const char *class, const char *attribute,

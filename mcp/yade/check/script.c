@@ -2,9 +2,7 @@
 #include "mcp/yade/check/script.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "common/file.h"
 #include "common/path.h"
 #include "common/process.h"
 #include "common/reply.h"
@@ -58,7 +56,8 @@ report_exception(struct check *check, const cJSON *failure)
 	           *message = json_string(failure, "message");
 	int line = (int)json_number(failure, "line", 0),
 	    last = (int)json_number(failure, "end_line", line);
-	/* The script may be sound, and its inputs missing or made by another.
+	/*
+	 * The script may be sound, and its inputs missing or made by another.
 	 */
 	bool outside = json_true(failure, "environment");
 

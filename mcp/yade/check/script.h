@@ -13,7 +13,8 @@ struct script_check {
 	int cancel_fd;
 };
 
-/* An envelope, whose data has `findings`, `scene_checked` and maybe a `note`.
+/*
+ * An envelope, whose data has `findings`, `scene_checked` and maybe a `note`.
  */
 cJSON *script_check(struct index *index, const struct script_check *request);
 

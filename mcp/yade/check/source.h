@@ -22,8 +22,7 @@ enum op {
 	OP_SLICE,
 	OP_EACH, /* an item that a loop takes from `of` */
 	OP_LIST, /* a comprehension whose items are `of` */
-	OP_CALL, /* the facts have `values`, `keywords` and `spread` (* or **)
-	          */
+	OP_CALL, /* the facts have `values`, `keywords` and `spread` */
 	OP_DEF,  /* a function, lambda or class */
 	OP_WHILE,
 	OP_BAD_CODE /* a command that does not parse; `name` says why */
@@ -71,8 +70,7 @@ struct node {
 	struct node *host; /* the call or assignment whose `command` it is in */
 	bool discarded;    /* it is a whole statement */
 	bool called;
-	int uses; /* of a value, by name; of a variable, where no value is sure
-	           */
+	int uses; /* by name; a variable has those whose value is unsure */
 
 	bool visited;
 	struct meaning meaning;

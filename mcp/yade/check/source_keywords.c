@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/buf.h"
 #include "common/text.h"
 #include "mcp/yade/check/source.h"
 #include "searchd/lookup.h"

@@ -1,5 +1,7 @@
-/* The two commands that yade-mcp runs itself: a sweep's runner, and a Slurm
- * task. */
+/*
+ * The two commands that yade-mcp runs itself: a sweep's runner, and a Slurm
+ * task.
+ */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -97,7 +99,8 @@ see_through(struct runner *runner)
 	finish(runner, status == 0 ? NULL : error.message);
 }
 
-/* Takes the sweep over, and puts it on record as pending before anyone is told.
+/*
+ * Takes the sweep over, and puts it on record as pending before anyone is told.
  */
 static int
 take_over(struct runner *runner, const char *history, const char *id,

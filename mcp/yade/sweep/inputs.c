@@ -29,7 +29,8 @@ list_all(const char *directory, struct strlist *names)
 	closedir(stream);
 }
 
-/* The copy's directories above the script's that hold nothing else are skipped.
+/*
+ * The copy's directories above the script's that hold nothing else are skipped.
  */
 static size_t
 empty_depth(const char *place, size_t root_length)

@@ -54,7 +54,8 @@ int ledger_write_states(const struct ledger *ledger, struct error *error);
 
 size_t ledger_count(const struct ledger *ledger, char state);
 
-/* A row as users see it: row, parameters, status, seconds, result, error, log.
+/*
+ * A row as users see it: row, parameters, status, seconds, result, error, log.
  */
 cJSON *ledger_describe(const struct ledger *ledger, size_t number);
 

@@ -259,7 +259,8 @@ row_run(const struct ledger *ledger, size_t number, struct error *error)
 		.table = xasprintf("%s/table", directory),
 	};
 	int status = file_make_directory(directory, 0700, error);
-	/* Against a job that Slurm ran twice. Not every shared disk has locks.
+	/*
+	 * Against a job that Slurm ran twice. Not every shared disk has locks.
 	 */
 	int fd = status == 0 ? file_lock(lock, true, error) : -1;
 	cJSON *record = ledger_record(ledger, number);

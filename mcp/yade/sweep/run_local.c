@@ -31,8 +31,10 @@ be_child(struct runner *runner, size_t number)
 {
 	struct error error;
 
-	/* It must not keep the runner's lock, nor go on with nobody to collect
-	 * it. */
+	/*
+	 * It must not keep the runner's lock, nor go on with nobody to collect
+	 * it.
+	 */
 	closefrom(3);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	_exit(row_run(&runner->ledger, number, &error) != 0);

@@ -20,7 +20,8 @@
 /* Seconds between two looks at the queue: a twentieth of the job's age. */
 #define QUICKEST 0.5
 #define SLOWEST 15
-/* How long a submission waits for the controller. A submitted job has no limit.
+/*
+ * How long a submission waits for the controller. A submitted job has no limit.
  */
 #define PATIENCE 600
 /* How long a shared disk may take to show a record that a node has written. */
@@ -164,7 +165,8 @@ review_task(struct runner *runner, struct array *array, size_t index,
 
 	if (!active && array->ended[index] == 0)
 		array->ended[index] = clock_now();
-	/* A job that completed has written a record, if we cannot see it yet.
+	/*
+	 * A job that completed has written a record, if we cannot see it yet.
 	 */
 	done |= !active && (!text_equal(state, "COMPLETED") || record != NULL ||
 	                    clock_now() > array->ended[index] + DISK_LAG);

@@ -15,11 +15,10 @@ struct runner {
 	int requests; /* readable once it is asked to stop */
 	int log;
 	bool stopping;
-	double began;  /* this attempt, by clock_now() */
-	size_t ended;  /* rows, in this attempt */
-	double listed; /* when the CSV file was last written */
-	struct strlist
-	    unknown; /* parameters that the script has not asked for */
+	double began;           /* this attempt, by clock_now() */
+	size_t ended;           /* rows, in this attempt */
+	double listed;          /* when the CSV file was last written */
+	struct strlist unknown; /* parameters that no script read */
 };
 
 /* Each returns once no row runs any more; -1 if it could not run them all. */

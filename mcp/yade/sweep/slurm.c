@@ -30,8 +30,10 @@ run(const char *const *argv, struct buf *output, struct error *error)
 	return -1;
 }
 
-/* Lowers `limit` to the number after a name in the configuration, if it is
- * there. */
+/*
+ * Lowers `limit` to the number after a name in the configuration, if it is
+ * there.
+ */
 static void
 lower(size_t *limit, const char *config, const char *name)
 {
@@ -106,7 +108,8 @@ int
 slurm_submit(const cJSON *settings, const char *directory, size_t count,
              const char *const *command, long *job, struct error *error)
 {
-	/* The command comes as arguments, so no path passes through the shell.
+	/*
+	 * The command comes as arguments, so no path passes through the shell.
 	 */
 	static const char script[] = "#!/bin/sh\nexec \"$@\"\n";
 	char *path = xasprintf("%s/job.sh", directory);

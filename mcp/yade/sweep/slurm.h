@@ -1,4 +1,5 @@
-/* Slurm's commands. An error's code is "slurm_away" if it is worth another try.
+/*
+ * Slurm's commands. An error's code is "slurm_away" if it is worth another try.
  */
 #ifndef MCP_YADE_SWEEP_SLURM_H
 #define MCP_YADE_SWEEP_SLURM_H
@@ -16,8 +17,10 @@ int slurm_array_limit(size_t *limit, struct error *error);
 int slurm_submit(const cJSON *settings, const char *directory, size_t count,
                  const char *const *command, long *job, struct error *error);
 
-/* Appends a line "INDEX STATE" for each of the job's tasks that Slurm
- * remembers. */
+/*
+ * Appends a line "INDEX STATE" for each of the job's tasks that Slurm
+ * remembers.
+ */
 int slurm_states(long job, struct buf *lines, struct error *error);
 
 /* Whether a task in that state has yet to end. */

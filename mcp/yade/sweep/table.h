@@ -39,8 +39,10 @@ int table_fail(const struct table *table, struct error *error,
 int table_set_columns(struct table *table, const struct strlist *headings,
                       struct error *error);
 
-/* `values` is an array with one for each column. A string is code unless
- * is_data. */
+/*
+ * `values` is an array with one for each column. A string is code unless
+ * is_data.
+ */
 int table_add_row(struct table *table, const cJSON *values,
                   struct error *error);
 

@@ -1,4 +1,5 @@
-/* Tables as spreadsheets save them. A cell is a number, a truth value or text.
+/*
+ * Tables as spreadsheets save them. A cell is a number, a truth value or text.
  */
 #include <stdlib.h>
 #include <string.h>

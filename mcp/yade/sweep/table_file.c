@@ -23,8 +23,8 @@ from_utf16(const char *bytes, size_t length, struct buf *out)
 		iconv_close(converter);
 	}
 	buf_add(out, text, (size_t)(end - text));
-	buf_add(out, in,
-	        length); /* what could not be converted, to be refused */
+	/* What could not be converted, to be refused. */
+	buf_add(out, in, length);
 	free(text);
 }
 
