@@ -10,6 +10,13 @@ BASH_COMPLETIONS = $(addprefix share/bash-completion/completions/,\
 	$(filter yade-%,$(notdir $(PROGRAMS))))
 ZSH_COMPLETION = share/zsh/site-functions/_yade-mcp
 
+# Under ~/.local, $(DATA) is also where the user's own index and simulations
+# are. So an index there is ours only while it has the checksum that we noted.
+DATA = $(ROOT)/share/yade-mcp
+has_own_index = test -z '$(DESTDIR)' && test -f '$(DATA)/api.db' && \
+	! cksum <'$(DATA)/api.db' | cmp -s - '$(DATA)/installed.sum'
+keep_own_index = echo 'Keeping your own index, $(DATA)/api.db'
+
 # Brings apropos up to date, which a staged tree leaves to its package.
 refresh_whatis = $(if $(DESTDIR),:,PATH="$$PATH:/usr/sbin"; \
 	mandb -q '$(ROOT)/share/man' 2>/dev/null || \
@@ -27,7 +34,7 @@ $(BUILD)/obj/yadeapi.pc: scripts/yadeapi.pc.in common/version.h
 	sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 install: all $(BUILD)/obj/yadeapi.pc
-	install -d '$(ROOT)/bin' '$(ROOT)/share/yade-mcp'
+	install -d '$(ROOT)/bin' '$(DATA)'
 	install -m 755 $(PROGRAMS) '$(ROOT)/bin'
 	install -D -m 644 $(LIBRARY) '$(ROOT)/lib/libyadeapi.a'
 	install -D -m 644 searchd/yadeapi.h '$(ROOT)/include/yadeapi.h'
@@ -39,11 +46,13 @@ install: all $(BUILD)/obj/yadeapi.pc
 			'$(ROOT)/'$$file || exit; \
 	done
 	install -D -m 644 scripts/completion/yade-mcp.zsh '$(ROOT)/$(ZSH_COMPLETION)'
-	rm -rf '$(ROOT)/share/yade-mcp/corpus'
+	rm -rf '$(DATA)/corpus'
 	for file in $(CORPUS); do \
-		install -D -m 644 $$file '$(ROOT)/share/yade-mcp/'$$file || exit; \
+		install -D -m 644 $$file '$(DATA)/'$$file || exit; \
 	done
-	test ! -f $(INDEX) || install -m 644 $(INDEX) '$(ROOT)/share/yade-mcp'
+	if $(has_own_index); then $(keep_own_index); elif test -f $(INDEX); then \
+		install -m 644 $(INDEX) '$(DATA)' \
+		$(if $(DESTDIR),,&& cksum <$(INDEX) >'$(DATA)/installed.sum'); fi
 	test ! -d $(API_PAGES) || { rm -f '$(ROOT)/share/man/man3/'*.3yade && \
 		install -m 644 $(API_PAGES)/*.3yade '$(ROOT)/share/man/man3'; }
 	$(refresh_whatis)
@@ -56,7 +65,9 @@ uninstall:
 		$(foreach page,$(MANUALS),$(call manual_path,$(page))),\
 		'$(ROOT)/$(file)')
 	rm -f '$(ROOT)/share/man/man3/'*.3yade
-	rm -rf '$(ROOT)/share/yade-mcp'
+	if $(has_own_index); then $(keep_own_index); else rm -f '$(DATA)/api.db'; fi
+	rm -rf '$(DATA)/corpus' '$(DATA)/installed.sum'
+	rmdir '$(DATA)' 2>/dev/null || :
 	$(refresh_whatis)
 	ls '$(ROOT)/share/man/'man*/* >/dev/null 2>&1 || \
 		rm -f $(foreach file,index.db mandoc.db CACHEDIR.TAG,\

@@ -63,6 +63,19 @@ def test_install_use_and_uninstall(tmp_path, monkeypatch):
     assert files(prefix) == {"bin/other"}
 
 
+def test_what_is_the_users_own_in_the_prefix_stays(home):
+    data = home / ".local/share/yade-mcp"
+    for _ in range(2):
+        assert "Keeping" not in succeed(make("-s", "install", PREFIX="~/.local"))
+    (data / "api.db").write_text("mine")
+    (data / "work").mkdir()
+    (data / "work/result.txt").touch()
+    for target in "install", "uninstall":
+        assert "Keeping" in succeed(make("-s", target, PREFIX="~/.local"))
+    assert files(data) == {"api.db", "work/result.txt"}
+    assert (data / "api.db").read_text() == "mine"
+
+
 def test_destdir_and_a_tilde_in_the_prefix(tmp_path, home):
     stage, prefix = tmp_path / "stage", home / "prefix"
     succeed(make("install", DESTDIR=stage, PREFIX="~/prefix"))
