@@ -20,14 +20,24 @@ static const char for_all[] =
     "Print[items___] := (WriteString[\"stdout\", StringJoin[Map[plain,"
     " {items}]] <> \"\\n\"]; Null);\n"
     "Protect[Print];\n"
+    /* The kernel's own history holds our calls, not the user's results. */
+    "previous = Null;\n"
+    "Unprotect[Out];\n"
+    "Out[] := previous;\n"
+    "Out[-1] := previous;\n"
+    "Out[-2] := $Failed;\n"
+    "Protect[Out];\n"
     /* A function and a loop stop a stray Return[] and Break[]. */
     "single[v_] := v;\n"
+    /* Mathics3 leaves code that is only a comment unread. */
+    "single[HoldPattern[ToExpression[_String]]] := Null;\n"
     "single[v___] := HoldForm[Sequence[v]];\n"
     "parse[code_] := ToExpression[code];\n"
     "hold[code_] := (value = Null; Do[value = {Catch[single[parse[code]]]},"
     " {1}]; value = If[Length[value] === 1, First[value], Null]);\n"
     /* A finisher gives {status, kind, InputForm, data}. */
-    "show[v_] := {\"ok\", Which[StringQ[v], \"string\", IntegerQ[v] ||"
+    "show[v_] := {previous = v; \"ok\", Which[StringQ[v], \"string\", "
+    "IntegerQ[v] ||"
     " Head[v] === Real, \"number\", True, \"other\"], short[form[v],"
     " 100001], If[StringQ[v], short[v, 100001], \"\"]};\n"
     "data[s_] := {\"ok\", \"\", \"\", s};\n"

@@ -38,10 +38,18 @@ def server(tmp_path_factory):
         ("1.5*^-20", 1.5e-20),
         ('u = "é α"\nu <> "😀\\n\\""', 'é α😀\n"'),
         ("Return[3]", 3),
+        ("(* nothing *)", "Null"),
     ],
 )
 def test_values(server, code, result):
     assert server.call(EVALUATE, code=code)["result"] == result
+
+
+def test_percent_is_the_last_result(server):
+    results = [
+        server.call(EVALUATE, code=code)["result"] for code in ("3", "% + 1", "2 %")
+    ]
+    assert results == [3, 4, 8]
 
 
 def test_output_is_apart_from_messages(server):
