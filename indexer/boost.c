@@ -73,7 +73,11 @@ read_argument(const char *at, bool optional, struct buf *out)
 	}
 	const char *end = scan_until(at, " ,])");
 	char *value = scan_copy(at, end);
-	add_default(out, value);
+	if (scan_among(type, type_length, "bool") &&
+	    scan_among(value, strlen(value), "0 1"))
+		buf_puts(out, *value == '1' ? "True" : "False");
+	else
+		add_default(out, value);
 	free(value);
 	return end;
 }

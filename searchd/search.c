@@ -222,7 +222,8 @@ yadeapi_search(struct yadeapi *api, const struct yadeapi_query *query,
 		return -1;
 	if (query->limit > YADEAPI_MAX_HITS)
 		return db_error(error, "invalid_arguments",
-		                "a search gives at most %d hits; ask for fewer",
+		                "a search gives at most %d hits, with those "
+		                "that an offset skips; ask for fewer",
 		                YADEAPI_MAX_HITS);
 	if ((unsigned)query->scope >= SCOPE_COUNT ||
 	    (query->scope != YADEAPI_API && query->kind != YADEAPI_ANY))

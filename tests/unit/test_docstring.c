@@ -94,7 +94,7 @@ TEST(preformatted_lines)
 
 TEST(signatures)
 {
-	expect("\npour( (Jar)arg1 [, (int)n=-1 [, (bool)wait=False]]) -> None "
+	expect("\npour( (Jar)arg1 [, (int)n=-1 [, (bool)wait=0]]) -> None "
 	       ":\n    Pours *n*.\n\n    C++ signature :\n        void pour()",
 	       true, "pour(n: int = -1, wait: bool = False) -> None",
 	       "Pours n.");
