@@ -33,8 +33,14 @@ mcp_dispatcher_drain(struct mcp_dispatcher *dispatcher)
 	double since = clock_now();
 
 	/* A long-poll may be waiting for what an ordered call does. */
-	mcp_lane_drain(dispatcher->lanes.ordered, since);
-	mcp_lane_drain(dispatcher->lanes.parallel, since);
+	size_t left = mcp_lane_drain(dispatcher->lanes.ordered, since);
+
+	left += mcp_lane_drain(dispatcher->lanes.parallel, since);
+	if (left > 0)
+		mcp_log(&dispatcher->server->log, MCP_LOG_WARNING,
+		        "the input ended before %zu of the calls did; keep it "
+		        "open until their replies come",
+		        left);
 }
 
 void

@@ -247,7 +247,7 @@ mcp_lane_cancel(struct mcp_lane *lane, const struct mcp_peer *peer,
 	}
 }
 
-void
+size_t
 mcp_lane_drain(struct mcp_lane *lane, double since)
 {
 	double deadline = since + DRAIN_LIMIT;
@@ -262,7 +262,9 @@ mcp_lane_drain(struct mcp_lane *lane, double since)
 		if (held_by_client)
 			deadline += clock_now() - start;
 	}
+	size_t left = lane->busy - lane->sending + lane->queued;
 	pthread_mutex_unlock(&lane->lock);
+	return left;
 }
 
 struct mcp_lane *

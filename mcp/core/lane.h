@@ -25,8 +25,9 @@ void mcp_lane_cancel(struct mcp_lane *lane, const struct mcp_peer *peer,
 
 /*
  * Waits for the lane to empty, but only as long as calls keep ending. The
- * grace counts from `since`, a clock_now() time.
+ * grace counts from `since`, a clock_now() time. Returns how many calls have
+ * yet to end.
  */
-void mcp_lane_drain(struct mcp_lane *lane, double since);
+size_t mcp_lane_drain(struct mcp_lane *lane, double since);
 
 #endif

@@ -135,3 +135,9 @@ def test_end_of_input_gives_a_grace_and_then_cancels():
         c.start_call("ordered", seconds=FOREVER)
         c.start_call("ordered")
     assert [response["id"] for response in c.unclaimed] == [brief]
+
+
+def test_a_call_that_the_end_of_input_cancels_is_reported(tmp_path):
+    with open(tmp_path / "log", "w") as log, Client(TOOLBOX, stderr=log) as c:
+        c.start_call("wait")
+    assert "before 1 of the calls" in (tmp_path / "log").read_text()
