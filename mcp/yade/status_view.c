@@ -30,14 +30,14 @@ set_note(cJSON *data, const cJSON *task)
 	if (text_equal(json_string(task, "status"), "pending") &&
 	    !history_is_sweep(task))
 		buf_puts(&note, "Queued: tasks run one at a time, in order.");
-	if (bodies > 0) {
+	if (bodies > 0)
 		json_set_number(data, "bodies_at_start", bodies);
+	if (bodies > 0 && !json_true(task, "scene_replaced"))
 		buf_printf(
 		    &note,
-		    "The scene already had %.0f bodies when this task began. "
+		    "The scene already had %.0f %s when this task began. "
 		    "If that is not meant, start the script with O.reset().",
-		    bodies);
-	}
+		    bodies, bodies == 1 ? "body" : "bodies");
 	if (said != NULL)
 		buf_join(&note, " ", said);
 	json_set_string(data, "note", note.data);

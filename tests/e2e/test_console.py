@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from support.console import yade_console
+from support.live import Agent
 from support.yade import eventually
 
 START = "import yade_mcp_bridge; yade_mcp_bridge.start(port=0)"
@@ -154,3 +155,9 @@ def test_qt_calls_reach_the_main_thread(tmp_path, display):
         reply = bridge.post("execute_code", code="1 / 0")
         assert reply["error"]["code"] == "execution_error"
         assert console.run("len(qt.views())")["result"] == 1
+        script = "view.close(); qt.Controller(); qt.View(); result = len(qt.views())"
+        with Agent(cwd=tmp_path, home=tmp_path) as agent:
+            status = agent.finish(agent.submit(tmp_path / "a.py", script))
+            assert status.get("result"), status
+            agent.value("O.bodies.append(sphere((0, 0, 0), 1))")
+            assert agent.data("yade_view")["drawn"] == {"Sphere": 1}

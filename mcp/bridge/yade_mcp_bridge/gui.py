@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import concurrent.futures
+import functools
 import sys
 import threading
 from typing import Any, Callable, TypeVar
@@ -10,6 +11,7 @@ from typing import Any, Callable, TypeVar
 T = TypeVar("T")
 
 POLL_SECONDS = 0.02
+_WINDOWS = ("View", "Controller", "Inspector", "Generator")
 
 
 class MainThread:
@@ -56,3 +58,22 @@ def main_thread() -> MainThread | None:
     if core is None or core.QCoreApplication.instance() is None:
         return None
     return MainThread(core)
+
+
+def carry_windows(
+    on_main_thread: Callable[[Callable[[], Any]], Any], in_task: Callable[[], bool]
+) -> None:
+    """Makes qt.View() and its like open their windows for a task's script."""
+
+    def carried(native: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(native)
+        def open_window(*args: Any, **kwargs: Any) -> Any:
+            call = functools.partial(native, *args, **kwargs)
+            return on_main_thread(call) if in_task() else call()
+
+        return open_window
+
+    qt = sys.modules.get("yade.qt")
+    for name in _WINDOWS:
+        if hasattr(qt, name):
+            setattr(qt, name, carried(getattr(qt, name)))

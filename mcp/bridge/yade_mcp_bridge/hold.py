@@ -59,6 +59,10 @@ class Hold:
         self.steps_gated = False
         # Given the calling frame and the count, before O.run() and O.step().
         self.before_run: Callable[[FrameType, int], None] | None = None
+        # Given the calling frame, before O.reset(), O.load() and the like.
+        self.before_replace: Callable[[FrameType], None] | None = None
+        # The iteration at which a snippet or the console paused a task's run.
+        self.paused_at: int | None = None
         self._turn = threading.Lock()
         self._wanted = False  # the run is going, as far as its user knows
         self._suspended = False  # it is natively paused on our account
@@ -151,6 +155,7 @@ class Hold:
         """Takes back a pause(): the run goes on when the hold ends."""
         with self.mutex:
             self._wanted = self._suspended = True
+            self.paused_at = None
 
     def is_open(self) -> bool:
         """Whether the calling thread may advance or replace the scene now."""

@@ -30,7 +30,7 @@ _CALL = compile("(0).__call__()", __file__, "eval")
 
 def install(hold: Hold) -> None:
     cls = type(hold.omega)
-    methods = {"run": _run(hold), "wait": _wait(hold), "pause": lambda _: hold.pause()}
+    methods = {"run": _run(hold), "wait": _wait(hold), "pause": _pause(hold)}
     for name in _REPLACING + _SWITCHING:
         if name in hold.native:
             methods[name] = _scene_changer(hold, name)
@@ -117,6 +117,17 @@ def _wait(hold: Hold) -> Callable[..., Any]:
     return wait
 
 
+def _pause(hold: Hold) -> Callable[..., Any]:
+    def pause(self: Any) -> None:
+        with hold.mutex:
+            by_task = get_ident() == hold.task_thread or engine_threads.on_run_thread()
+            if hold.task_thread is not None and not by_task and hold.running():
+                hold.paused_at = hold.omega.iter
+            hold.pause()
+
+    return pause
+
+
 def _scene_changer(hold: Hold, name: str) -> Callable[..., Any]:
     def change(self: Any, *args: Any, **kwargs: Any) -> None:
         call = functools.partial(hold.native[name], self, *args, **kwargs)
@@ -129,6 +140,8 @@ def _scene_changer(hold: Hold, name: str) -> Callable[..., Any]:
                     return False
                 if get_ident() != hold.task_thread:
                     hold.failure = None
+                elif hold.before_replace is not None:
+                    hold.before_replace(caller)
             eval(_calling(call), caller.f_globals, caller.f_locals)
             return True
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import importlib
 import sys
+import threading
 import time
 from typing import Any, Callable, TypeVar
 
-from . import omega, output
+from . import gui, omega, output
 from .guards import Guards
 from .history import History, Task
 from .hold import Hold, after
@@ -32,6 +33,10 @@ class Runtime:
         omega.install(self._hold)
         output.install()
         guards = Guards(self._hold)
+        if on_main_thread is not None:
+            gui.carry_windows(
+                on_main_thread, lambda: threading.get_ident() == self._hold.task_thread
+            )
         sys.setswitchinterval(min(sys.getswitchinterval(), _SWITCH_INTERVAL))
         self._tasks = Tasks(self._hold, self.namespace, guards)
         self._snippets = Snippets(

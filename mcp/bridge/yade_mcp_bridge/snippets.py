@@ -58,6 +58,10 @@ MID_ITERATION = (
     "The scene is in the middle of an iteration, so running on would apply some "
     "engines twice: reload or rebuild it for exact results."
 )
+_ENDED_RUN = (
+    "O.pause() ended the task's run: its script now goes on as if the run were "
+    "complete. Snippets need no pause to look at a running scene."
+)
 
 
 class _Worker:
@@ -175,6 +179,7 @@ class Snippets:
         self._guards.renew()
         snippet = _Snippet(program, capture, hold)
         snippet.notes += self._news()
+        paused_at = hold.paused_at
         was_at_boundary = hold.omega.subStep == -1
         method = None
         watch = scene_watch.Watch(hold, self._directory)
@@ -196,6 +201,8 @@ class Snippets:
                 self._namespace.pop("result", None)
             else:
                 self._namespace["result"] = program.earlier_result
+        if beside_task and hold.paused_at not in (None, paused_at):
+            snippet.notes.append(_ENDED_RUN)
         broken = hold.omega.subStep != -1 and not hold.omega.subStepping
         if was_at_boundary and broken and hold.stopped():
             snippet.notes.append(MID_ITERATION)

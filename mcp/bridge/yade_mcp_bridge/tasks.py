@@ -13,6 +13,7 @@ import contextlib
 import logging
 import threading
 import time
+from types import FrameType
 from typing import Any
 
 from . import engine_threads, job, output, scene_watch, tracebacks, values
@@ -32,6 +33,10 @@ _REPLY_WAIT = 0.5  # for an interrupt to take effect before it is acknowledged
 _PENDING = (
     "The interrupt has yet to take effect: the task is inside one long call or "
     "iteration, and stops when that returns."
+)
+_PAUSED = (
+    "A snippet or the console paused its run at iteration {}, and the script went "
+    "on from there as if the run had ended."
 )
 
 
@@ -56,6 +61,8 @@ class _Execution:
         self._error: BaseException | None = None
         self._failure: BaseException | None = None  # of a run that nothing awaited
         self._result: Any = None
+        self._first_iteration = 0
+        self._scene_replaced = False  # before the script ran the one that it found
 
     def run(self, context: ScriptContext) -> dict[str, Any]:
         """Returns the final fields of the record."""
@@ -71,7 +78,9 @@ class _Execution:
                     self.notes.append("A run that was going was paused for this task.")
                 elif self._mid_iteration():
                     self.notes.append("It began on an iteration left half done.")
-                hold.failure = None
+                hold.failure = hold.paused_at = None
+                hold.before_replace = self._before_replace
+                self._first_iteration = hold.omega.iter
                 stack.enter_context(context.entered(self.task.get("script_path")))
                 stack.enter_context(output.capture_process(self._log))
                 self.task.update(
@@ -84,6 +93,7 @@ class _Execution:
             finally:
                 hold.release()
             self._supervise()
+            self._report()
             self._finish()
         self.task.report(self._progress.measure())
         return self._outcome()
@@ -117,7 +127,13 @@ class _Execution:
         if cut:
             self.notes.append("The result was cut short.")
 
+    def _before_replace(self, caller: FrameType) -> None:
+        unrun = self._hold.omega.iter == self._first_iteration
+        self._scene_replaced |= unrun and not scene_watch.in_library(caller)
+
     def _report(self) -> None:
+        if self._scene_replaced and not self.task.get("scene_replaced"):
+            self.task.update(scene_replaced=True)
         if self._report_due():
             self._report_due = after(_REPORT_EVERY)
             self.task.report(self._progress.measure())
@@ -177,7 +193,9 @@ class _Execution:
         try:
             self._hold.cancel_run()  # one that an error or interrupt left going
             self._hold.failure = None
-            self._hold.task_thread = None
+            self._hold.task_thread = self._hold.before_replace = None
+            if self._hold.paused_at is not None:
+                self.notes.append(_PAUSED.format(self._hold.paused_at))
             if self._mid_iteration():
                 self.notes.append(MID_ITERATION)
         finally:
@@ -269,7 +287,12 @@ class Tasks:
         with self._changed:
             if self._current is execution:
                 self._current = None
-                _end(execution.task, status="interrupted", error="Bridge shutdown")
+                _end(
+                    execution.task,
+                    status="interrupted",
+                    error="Bridge shutdown",
+                    note=None,
+                )
 
     def _serve(self) -> None:
         while True:
