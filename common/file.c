@@ -198,16 +198,41 @@ file_make_directory(const char *path, mode_t mode, struct error *error)
 	return status;
 }
 
-void
-file_list(const char *directory, struct strlist *names)
+static void
+list(const char *directory, bool hidden, struct strlist *names)
 {
 	DIR *stream = opendir(directory);
 
 	if (stream == NULL)
 		return;
 	for (struct dirent *entry; (entry = readdir(stream)) != NULL;)
-		if (entry->d_name[0] != '.')
+		if (entry->d_name[0] != '.' ||
+		    (hidden && strcmp(entry->d_name, ".") != 0 &&
+		     strcmp(entry->d_name, "..") != 0))
 			strlist_add(names, entry->d_name);
 	closedir(stream);
 	strlist_sort(names);
+}
+
+void
+file_list(const char *directory, struct strlist *names)
+{
+	list(directory, false, names);
+}
+
+void
+file_list_all(const char *directory, struct strlist *names)
+{
+	list(directory, true, names);
+}
+
+double
+file_modified(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return 0;
+	return (double)status.st_mtim.tv_sec +
+	       (double)status.st_mtim.tv_nsec / 1e9;
 }

@@ -46,5 +46,10 @@ int file_make_directory(const char *path, mode_t mode, struct error *error);
 
 /* Adds the names in a directory, sorted, but for those that begin with ".". */
 void file_list(const char *directory, struct strlist *names);
+/* The same, with the hidden names. */
+void file_list_all(const char *directory, struct strlist *names);
+
+/* When it was last written, in seconds since 1970; 0 if it is not there. */
+double file_modified(const char *path);
 
 #endif

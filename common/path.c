@@ -123,3 +123,11 @@ path_find_program(const char *name)
 	strlist_release(&directories);
 	return found;
 }
+
+const char *
+path_temporary(void)
+{
+	const char *chosen = getenv("TMPDIR");
+
+	return chosen != NULL && chosen[0] == '/' ? chosen : "/tmp";
+}

@@ -29,4 +29,7 @@ char *path_state(const char *name);
 /* An executable file, looked up on PATH if `name` has no slash; or null. */
 char *path_find_program(const char *name);
 
+/* TMPDIR, or /tmp. Unlike the others, this is borrowed. */
+const char *path_temporary(void);
+
 #endif

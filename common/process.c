@@ -144,6 +144,18 @@ process_kill(pid_t pid)
 	return status;
 }
 
+int
+process_stop(pid_t pid, double seconds)
+{
+	int status;
+
+	kill(pid, SIGTERM);
+	if (process_wait(pid, clock_now() + seconds, -1, &status) !=
+	    PROCESS_ENDED)
+		return process_kill(pid);
+	return status;
+}
+
 /*
  * The guard waits for the end of a pipe that only we hold. PR_SET_PDEATHSIG
  * would follow the spawning thread, and spare the child's own children.

@@ -34,6 +34,9 @@ enum process_wait process_wait(pid_t pid, double deadline, int cancel_fd,
 /* Kills a child's whole group; returns the child's status from waitpid(). */
 int process_kill(pid_t pid);
 
+/* The same, but first SIGTERM has so many seconds to end the child. */
+int process_stop(pid_t pid, double seconds);
+
 /* A helper process that kills a child's group once we end, however we end. */
 struct process_guard {
 	pid_t pid;

@@ -135,3 +135,11 @@ text_to_long(const char *text, long min, long max, long *value)
 	*value = parsed;
 	return true;
 }
+
+const char *
+text_full_stop(const char *text)
+{
+	size_t length = strlen(text);
+
+	return length == 0 || strchr(".?!\n", text[length - 1]) ? "" : ".";
+}

@@ -88,4 +88,7 @@ unsigned long long text_hash(const char *text);
 /* Reads all of `text` as a decimal integer from `min` to `max`. */
 bool text_to_long(const char *text, long min, long max, long *value);
 
+/* "." if the text needs one to end as a sentence, else "". */
+const char *text_full_stop(const char *text);
+
 #endif

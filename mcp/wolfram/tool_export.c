@@ -41,19 +41,11 @@ struct order {
 	struct buf bytes;
 };
 
-static const char *
-temporary_root(void)
-{
-	const char *root = getenv("TMPDIR");
-
-	return root != NULL && *root == '/' ? root : "/tmp";
-}
-
 /* In a shared /tmp, someone else may have made the usual directory first. */
 static char *
 default_path(const char *format)
 {
-	char *directory = xasprintf("%s/mathematica-mcp", temporary_root());
+	char *directory = xasprintf("%s/mathematica-mcp", path_temporary());
 	time_t now = time(NULL);
 	struct stat info;
 	struct tm parts;
@@ -228,13 +220,13 @@ run(struct mcp_call *call, const cJSON *args)
 		          (int)json_number(args, "height", 0) },
 	};
 	char *directory =
-	    xasprintf("%s/mathematica-mcp.XXXXXX", temporary_root());
+	    xasprintf("%s/mathematica-mcp.XXXXXX", path_temporary());
 	struct error error;
 
 	if (mkdtemp(directory) == NULL) {
 		error_format(&error, "filesystem_error",
 		             "Cannot write in %s: %s. Set TMPDIR.",
-		             temporary_root(), strerror(errno));
+		             path_temporary(), strerror(errno));
 		free(directory);
 		return answer_error(&error);
 	}

@@ -259,6 +259,11 @@ command_config(int argc, char **argv)
 	if (client == NULL)
 		cli_misuse("%s", error.message);
 	options_read(argc - 1, argv + 1, &settings);
+	if (settings.http)
+		cli_misuse(
+		    "config registers a server that the client starts; for "
+		    "--transport http, start it yourself and give the client "
+		    "its URL");
 
 	strlist_take(&command, path_self());
 	bool good = add_options(&command, argv + 2, &error) == 0 &&

@@ -71,6 +71,17 @@ ending_await(const char *history, const char *session)
 	return true;
 }
 
+double
+ending_time(const char *history, const char *session)
+{
+	char *path =
+	    xasprintf("%s/sessions/%s/" SUPERVISOR_EXIT, history, session);
+	double time = file_modified(path);
+
+	free(path);
+	return time;
+}
+
 bool
 ending_is_idle(const char *history, const char *session)
 {

@@ -30,4 +30,7 @@ cJSON *ending_complete(cJSON *ending, const char *directory, const char *log);
 /* "YADE died WHEN, with ...". The caller owns the result. */
 char *ending_describe(const cJSON *ending, const char *when);
 
+/* When a supervisor saw the session end, as of clock_wall(); else 0. */
+double ending_time(const char *history, const char *session);
+
 #endif

@@ -1,6 +1,7 @@
 /* Reading tasks from disk. */
 #include "mcp/yade/history.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -56,21 +57,19 @@ last_seen(const cJSON *task)
 	const char *log = json_string(task, "log_file");
 	double seen = json_number(json_get(task, "progress"), "updated",
 	                          json_number(task, "start_time", 0));
-	struct stat status;
 
-	if (log == NULL || stat(log, &status) != 0)
-		return seen;
-	double written = (double)status.st_mtim.tv_sec +
-	                 (double)status.st_mtim.tv_nsec / 1e9;
-	return written > seen ? written : seen;
+	return fmax(seen, log ? file_modified(log) : 0);
 }
 
 static void
 end_orphan(const char *history, cJSON *task)
 {
 	const char *log = json_string(task, "log_file");
+	const char *named = json_string(task, "session");
+	const char *session = is_id(named) ? named : "-";
 
-	json_set_number(task, "end_time", last_seen(task));
+	json_set_number(task, "end_time",
+	                fmax(last_seen(task), ending_time(history, session)));
 	cJSON_DeleteItemFromObjectCaseSensitive(task, "note");
 	if (history_is_sweep(task)) {
 		json_set_string(task, "status", "failed");
@@ -85,9 +84,7 @@ end_orphan(const char *history, cJSON *task)
 		                "YADE ended before this task could start.");
 		return;
 	}
-	const char *session = json_string(task, "session");
-	cJSON *ending = ending_read(history, is_id(session) ? session : "-",
-	                            log ? log : "");
+	cJSON *ending = ending_read(history, session, log ? log : "");
 	char *text = ending_describe(ending, "while this task ran");
 
 	json_set_string(task, "status",

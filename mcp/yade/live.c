@@ -145,8 +145,16 @@ live_stalled(const struct live *live)
 }
 
 static const char *
-advice(const char *code)
+advice(const struct live *live)
 {
+	const char *code = live->failure.code;
+
+	if (text_equal(code, "no_bridge") && !live->app->settings.no_autostart)
+		return "yade_execute_code or yade_execute_task starts one. For "
+		       "the "
+		       "user's own YADE, run in it: import yade_mcp_bridge; "
+		       "yade_mcp_bridge.start() (after `yade-mcp "
+		       "install-bridge`, once).";
 	if (text_equal(code, "several_bridges"))
 		return "Pick one with yade_session, action use.";
 	if (text_equal(code, "library_missing"))
@@ -194,7 +202,7 @@ cJSON *
 live_unavailable(const struct live *live, const char *task_id)
 {
 	const char *url = json_string(live->bridge, "url");
-	const char *action = advice(live->failure.code);
+	const char *action = advice(live);
 	cJSON *reply = crash_reply(live);
 
 	if (reply != NULL)
@@ -203,8 +211,8 @@ live_unavailable(const struct live *live, const char *task_id)
 	cJSON *details = reply_details(reply);
 
 	json_set_format(json_get(reply, "error"), "message",
-	                "Bridge unavailable: %s. %s", live->failure.message,
-	                action);
+	                "Bridge unavailable: %s%s %s", live->failure.message,
+	                text_full_stop(live->failure.message), action);
 	json_set_string(details, "bridge_url", url ? url : ATTACH_USUAL_URL);
 	json_set_string(details, "reason", live->failure.message);
 	json_set_string(details, "action", action);

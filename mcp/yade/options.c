@@ -192,10 +192,19 @@ options_read(int argc, char **argv, struct settings *settings)
 		{ "version", no_argument, NULL, 'v' },
 		{ 0 },
 	};
+	bool addressed = false;
 
 	options_init(settings);
-	for (int c; (c = getopt_long(argc, argv, "y:hv", options, NULL)) != -1;)
+	for (int c;
+	     (c = getopt_long(argc, argv, "y:hv", options, NULL)) != -1;) {
 		options_take(c, usage, settings);
+		addressed |= c == 'H' || c == 'P';
+	}
+	/* The Python package lets this pass, so old registrations may have it.
+	 */
+	if (addressed && !settings->http)
+		cli_warn("--host and --port do nothing without --transport "
+		         "http; for a bridge's address, use --bridge-url");
 	if (optind < argc)
 		cli_misuse("there is no command \"%s\"", argv[optind]);
 	check(settings);

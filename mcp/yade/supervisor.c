@@ -114,12 +114,8 @@ await_end(pid_t pid, int requests)
 	bool stopped =
 	    process_wait(pid, INFINITY, requests, &status) != PROCESS_ENDED;
 
-	if (stopped) {
-		kill(pid, SIGTERM);
-		if (process_wait(pid, clock_now() + GRACE_SECONDS, -1,
-		                 &status) != PROCESS_ENDED)
-			status = process_kill(pid);
-	}
+	if (stopped)
+		status = process_stop(pid, GRACE_SECONDS);
 	cJSON *ending = ending_from_status(status);
 	json_set_bool(ending, "stopped", stopped);
 	return ending;

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "common/reply.h"
+#include "common/text.h"
 #include "mcp/yade/attach.h"
 #include "mcp/yade/history.h"
 #include "mcp/yade/tasks.h"
@@ -87,7 +88,10 @@ without_bridge(struct live *live, struct listing *listing)
 	cJSON *reply;
 
 	attach_histories(live->app, &histories);
-	if (histories.count == 0) {
+	if (histories.count == 0 &&
+	    text_equal(live->failure.code, "no_bridge")) {
+		reply = list_view(NULL, listing, NULL);
+	} else if (histories.count == 0) {
 		reply = live_unavailable(live, NULL);
 	} else {
 		reply = from_disk(histories.items[0], listing);

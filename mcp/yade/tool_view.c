@@ -96,6 +96,12 @@ run(struct mcp_call *call, const cJSON *args)
 		    "invalid_field",
 		    "To show an image, give both what: \"file\" and path. To "
 		    "name a new one, give save_as.");
+	if ((json_get(args, "x") != NULL || json_get(args, "y") != NULL) &&
+	    !text_equal(json_string(args, "what"), "plot"))
+		return reply_error(
+		    "invalid_field",
+		    "x and y name a plot's columns: give what: \"plot\" too. "
+		    "To turn the scene, give direction.");
 	live_begin(&live, call, ATTACH_EXISTING);
 	return live_end(&live, file ? show_file(&live, args, path)
 	                            : ask_bridge(&live, args));

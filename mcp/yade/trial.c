@@ -99,8 +99,7 @@ try_in(struct live *live, const char *directory, struct error *error)
 char *
 trial_managed(struct app *app, struct error *error)
 {
-	const char *chosen = getenv("TMPDIR");
-	const char *parent = chosen && chosen[0] == '/' ? chosen : "/tmp";
+	const char *parent = path_temporary();
 	char *directory = xasprintf("%s/yade-mcp-doctor-XXXXXX", parent);
 	char *version = NULL;
 	sigset_t endings, before;

@@ -166,3 +166,19 @@ def test_findings_and_names_come_unasked(tmp_path):
         assert re.search(
             cause, agent.finish(agent.submit(tmp_path / "a.py", text("10")))["error"]
         )
+
+
+def test_a_finding_names_the_timestep_in_force_in_whole_sentences(tmp_path):
+    script = tmp_path / "a.py"
+    script.write_text(
+        "O.bodies.append([sphere((0, 0, 0), 0.1), sphere((0, 0, 1), 0.1)])\n"
+        "O.engines = O.engines[:3] + [NewtonIntegrator()]\n"
+        "O.dt = 0.5 * PWaveTimeStep()\n"
+        "O.dt *= 1000\n"
+        "O.run(10, True)\n"
+        "O.dt = 1e-9\n"
+        "FrictMat(youngs=1)\n"
+    )
+    lines = run(SERVER, "check", script).stdout.splitlines()
+    assert [line.split(":")[1] for line in lines] == ["4", "7"]
+    assert all(". Write " in line for line in lines), lines

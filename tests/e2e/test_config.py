@@ -113,3 +113,9 @@ def test_bad_input_prints_nothing_to_paste(words, message):
     done = run(SERVER, "config", *words)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr and "\x1b" not in done.stderr
+
+
+def test_an_http_server_is_not_registered_as_a_command():
+    done = run(SERVER, "config", "codex", "--transport", "http")
+    assert (done.returncode, done.stdout) == (2, "") and "URL" in done.stderr
+    assert "--transport http" in run(SERVER, "--port", "1").stderr

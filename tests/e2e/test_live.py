@@ -110,6 +110,35 @@ def test_progress_and_interrupt(agent, tmp_path):
     )
 
 
+def test_a_pause_that_ends_a_tasks_run_is_pointed_out(agent, tmp_path):
+    task = agent.submit(tmp_path / "a.py", TWO_BODIES + "O.run(10**9, True)")
+    agent.until(task, lambda s: s.get("progress", {}).get("target_iteration"))
+    assert "note" not in agent.data("yade_execute_code", code="O.pause(); O.run()")
+    reply = agent.data("yade_execute_code", code="O.pause(); O.iter")
+    assert "ended the task's run" in reply["note"]
+    assert (
+        f"paused its run at iteration {reply['result']}," in agent.finish(task)["note"]
+    )
+    own = TWO_BODIES + "O.run(); O.pause()"
+    assert "note" not in agent.finish(agent.submit(tmp_path / "b.py", own))
+
+
+@pytest.mark.parametrize(
+    "script, noted",
+    [("O.reset()", False), ("O.step(); O.reset()", True)],
+)
+def test_a_used_scene_that_the_script_resets(agent, tmp_path, script, noted):
+    agent.value(TWO_BODIES)
+    status = agent.finish(agent.submit(tmp_path / "a.py", script))
+    assert (status["bodies_at_start"], "note" in status) == (2, noted)
+
+
+def test_with_no_yade_and_no_history(tmp_path):
+    with Agent(cwd=tmp_path) as agent:
+        assert agent.data("yade_list_tasks") == {"total_count": 0, "tasks": []}
+        assert "yade_execute_code" in agent.error("yade_view")["message"]
+
+
 def test_a_used_scene_is_pointed_out(agent, tmp_path):
     agent.value(TWO_BODIES)
     status = agent.finish(agent.submit(tmp_path / "é a.py", "result = len(O.bodies)"))

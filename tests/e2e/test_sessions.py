@@ -136,6 +136,15 @@ def test_restart_ends_a_stuck_yade_and_keeps_its_settings(agent, tmp_path):
     ]
 
 
+def test_a_stuck_task_lasts_until_its_session_is_ended(agent, tmp_path):
+    task = agent.submit(tmp_path / "a.py", "import time; print('in'); time.sleep(600)")
+    agent.printed(task, "in")
+    os.kill(agent.data("yade_session")["pid"], signal.SIGSTOP)
+    stuck = agent.status(task, wait_seconds=0.5)["elapsed_time"]
+    agent.data("yade_session", action="stop")
+    assert agent.status(task)["elapsed_time"] >= stuck
+
+
 def test_an_idle_session_saves_its_scene_for_the_next_client(tmp_path):
     with Agent("--idle-timeout", "1", cwd=tmp_path) as agent:
         pid = agent.call("yade_execute_code", code=TWO_BODIES)["session"]["pid"]

@@ -151,6 +151,12 @@ def test_hidden_files_that_the_script_names_reach_its_rows(agent, tmp_path):
     assert list(Path(status["csv_path"]).parent.glob("rows/1/files/*")) == []
 
 
+def test_a_result_line_that_is_not_json_is_pointed_out(agent, tmp_path):
+    text = "print('RESULT', {'e': 1})"
+    status = agent.finish(sweep(agent, tmp_path / "a.py", text, parameters={"x": [1]}))
+    assert "json.dumps" in column(status, "note")[0]
+
+
 def test_values_stay_data(agent, tmp_path):
     values = ["=1+1 # é\n'\\\"", "__import__('os').abort()", {"a b": [1.0, None, True]}]
     status = agent.finish(

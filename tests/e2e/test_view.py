@@ -158,6 +158,7 @@ def test_pictures_are_saved(agent, shared_yade):
     assert data["file"] == str(shared_yade.directory / "out/é.png")
     assert (view(agent, what="file", path="out/é.png")[1] == image).all()
     assert agent.error("yade_view", save_as="run.py")["code"] == "invalid_field"
+    assert '"plot"' in agent.error("yade_view", y=["force"])["message"]
     assert agent.error("yade_view", save_as="out/é.png/a.png")["code"] == "save_failed"
 
 

@@ -29,7 +29,8 @@ check_report(struct check *check, enum severity severity, int line,
 	json_set_string(finding, "rule", check->rule);
 	if (line > 0)
 		json_set_number(finding, "line", line);
-	json_set_string(finding, "message", message);
+	json_set_format(finding, "message", "%s%s", message,
+	                text_full_stop(message));
 	json_set_string(finding, "fix", fix);
 	clip_member(finding, "message", TEXT_ROOM);
 	clip_member(finding, "fix", TEXT_ROOM);
@@ -82,6 +83,29 @@ check_line(const struct check *check, const char *code)
 				return number;
 	}
 	return 0;
+}
+
+static bool
+assigns(const char *line, const char *name)
+{
+	if (!text_starts(line, name))
+		return false;
+	line += strlen(name);
+	line += strspn(line, " \t*/+-");
+	return line[0] == '=' && line[1] != '=';
+}
+
+int
+check_assignment_line(const struct check *check, const char *name)
+{
+	int number = 1, last = 0;
+
+	for (const char *line = check->script;
+	     *line != '\0' && !text_starts(line, "O.run") &&
+	     !text_starts(line, "O.step");
+	     line = next_line(line), number++)
+		last = assigns(line, name) ? number : last;
+	return last ? last : check_line(check, name);
 }
 
 /*

@@ -28,12 +28,8 @@ await_report(const struct script_check *request, pid_t pid, const char *scratch,
 	enum process_wait outcome = process_wait(
 	    pid, clock_now() + request->seconds, request->cancel_fd, &status);
 
-	if (outcome != PROCESS_ENDED) {
-		kill(pid, SIGTERM);
-		if (process_wait(pid, clock_now() + GRACE_SECONDS, -1,
-		                 &status) != PROCESS_ENDED)
-			status = process_kill(pid);
-	}
+	if (outcome != PROCESS_ENDED)
+		status = process_stop(pid, GRACE_SECONDS);
 	/*
 	 * What the script started. The id is not reused while any of that
 	 * lives.
@@ -117,10 +113,8 @@ cJSON *
 rehearsal_run(const struct script_check *request, const char *text,
               struct error *error)
 {
-	const char *temporary = getenv("TMPDIR");
-	char *scratch =
-	    xasprintf("%s/yade-check-XXXXXX",
-	              temporary && temporary[0] == '/' ? temporary : "/tmp");
+
+	char *scratch = xasprintf("%s/yade-check-XXXXXX", path_temporary());
 	char *named = path_directory(request->path),
 	     *directory = realpath(named, NULL);
 	cJSON *report = NULL;

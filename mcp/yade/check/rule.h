@@ -31,6 +31,13 @@ void check_report(struct check *check, enum severity severity, int line,
  * as whole words and outside comments; 0 if none has.
  */
 int check_line(const struct check *check, const char *code);
+
+/*
+ * The last line before the first run that sets `name` at the margin, where it
+ * is sure to be reached; else as check_line().
+ */
+int check_assignment_line(const struct check *check, const char *name);
+
 /* Whether an array of strings, among the facts, has `text`. */
 bool check_lists(const cJSON *strings, const char *text);
 

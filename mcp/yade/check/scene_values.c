@@ -100,7 +100,7 @@ scene_timestep_large(struct check *check, const struct scene *scene)
 	    check,
 	    dt > limit.certain * limit.seconds ? SEVERITY_ERROR
 	                                       : SEVERITY_WARNING,
-	    check_line(check, "O.dt"), fix,
+	    check_assignment_line(check, "O.dt"), fix,
 	    "The timestep O.dt = %.3g s is %.3g times the critical one, %s = "
 	    "%.3g s: contacts gain energy, and bodies fly off.",
 	    dt, dt / limit.seconds, limit.name, limit.seconds);

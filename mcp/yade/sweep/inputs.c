@@ -1,7 +1,6 @@
 /* The input files of a sweep's rows. */
 #include "mcp/yade/sweep/inputs.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,21 +12,6 @@
 #include "common/path.h"
 #include "common/text.h"
 #include "mcp/yade/mirror.h"
-
-/* Unlike file_list(), hidden files too: the script may have named them. */
-static void
-list_all(const char *directory, struct strlist *names)
-{
-	DIR *stream = opendir(directory);
-
-	if (stream == NULL)
-		return;
-	for (struct dirent *entry; (entry = readdir(stream)) != NULL;)
-		if (!text_equal(entry->d_name, ".") &&
-		    !text_equal(entry->d_name, ".."))
-			strlist_add(names, entry->d_name);
-	closedir(stream);
-}
 
 /*
  * The copy's directories above the script's that hold nothing else are skipped.
@@ -41,7 +25,7 @@ empty_depth(const char *place, size_t root_length)
 		char *directory = xstrndup(place, length);
 		struct strlist names = { 0 };
 
-		list_all(directory, &names);
+		file_list_all(directory, &names);
 		size_t count = names.count;
 		strlist_release(&names);
 		free(directory);
@@ -117,7 +101,7 @@ inputs_lay_out(const char *from, const char *to, struct error *error)
 	struct strlist names = { 0 };
 	int status = file_make_directory(to, 0700, error);
 
-	list_all(from, &names);
+	file_list_all(from, &names);
 	for (size_t i = 0; status == 0 && i < names.count; i++) {
 		char *source = xasprintf("%s/%s", from, names.items[i]);
 		char *target = xasprintf("%s/%s", to, names.items[i]);
@@ -152,7 +136,7 @@ inputs_clear(const char *from, const char *to)
 {
 	struct strlist names = { 0 };
 
-	list_all(from, &names);
+	file_list_all(from, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		char *source = xasprintf("%s/%s", from, names.items[i]);
 		char *target = xasprintf("%s/%s", to, names.items[i]);

@@ -164,7 +164,8 @@ ledger_count(const struct ledger *ledger, char state)
 cJSON *
 ledger_describe(const struct ledger *ledger, size_t number)
 {
-	static const char *const kept[] = { "seconds", "result", "error",
+	static const char *const kept[] = { "seconds",   "result",
+		                            "error",     "note",
 		                            "directory", "unknown_parameters" };
 	char state = ledger->states.data[number - 1];
 	bool began = state != ROW_PENDING && state != ROW_CANCELED;

@@ -136,9 +136,9 @@ run_yade(const struct job *job, int *ending, struct error *error)
 	return status;
 }
 
-/* The value on the last line that begins with the mark and goes on as JSON. */
-static cJSON *
-printed_result(const char *log)
+/* Takes the last line that begins with the mark and goes on as JSON. */
+static void
+set_printed_result(const char *log, cJSON *record)
 {
 	struct log_request request = { .filter = RESULT_MARK,
 		                       .limit = 50,
@@ -146,16 +146,26 @@ printed_result(const char *log)
 	struct log_page page;
 	struct error ignored;
 	cJSON *result = NULL;
+	bool marked = false;
 
 	logfile_page(log, NULL, &request, &page);
-	for (size_t i = 0; i < page.lines.count && result == NULL; i++)
-		if (text_starts(page.lines.items[i], RESULT_MARK))
-			result = json_parse_python(
-			    page.lines.items[i] + strlen(RESULT_MARK),
-			    strlen(page.lines.items[i]) - strlen(RESULT_MARK),
-			    &ignored);
+	for (size_t i = 0; i < page.lines.count && result == NULL; i++) {
+		if (!text_starts(page.lines.items[i], RESULT_MARK))
+			continue;
+		const char *text = page.lines.items[i] + strlen(RESULT_MARK);
+
+		result = json_parse_python(text, strlen(text), &ignored);
+		marked = true;
+	}
+	json_set(record, "result", result);
+	if (marked && result == NULL &&
+	    (json_get(record, "result") == NULL ||
+	     cJSON_IsNull(json_get(record, "result"))))
+		json_set_string(
+		    record, "note",
+		    "Its RESULT line is not JSON, so it is only in the log. "
+		    "Print json.dumps(value), or set the variable result.");
 	strlist_release(&page.lines);
-	return result;
 }
 
 static void
@@ -187,7 +197,7 @@ set_outcome(const struct job *job, int status, cJSON *record)
 	                (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM));
 
 	json_copy(record, report, "result");
-	json_set(record, "result", printed_result(job->log));
+	set_printed_result(job->log, record);
 	json_copy(record, report, "unknown_parameters");
 	json_copy(record, report, "error");
 	if (report == NULL && status != 0 && !stopped)
