@@ -237,6 +237,20 @@ def test_a_functor_that_crashes_in_one_order_is_warned_of(client, tmp_path, othe
     assert bad & 127 == 6
 
 
+@pytest.mark.parametrize(
+    "material, law, word",
+    [
+        ("CpmMat", None, "sigmaT"),
+        ("ViscElMat", None, "tc, en and et"),
+        ("LudingMat", None, "PhiF"),
+        ("FrictMat", "Law2_SCG_KnKsPhys_KnKsLaw", "pass through"),
+    ],
+)
+def test_defaults_that_cannot_work_are_warned_of(client, material, law, word):
+    data = find(client, "Sphere", material, **({"law": law} if law else {}))
+    assert any(word in warning for warning in data["warnings"])
+
+
 def test_the_luding_law_takes_the_place_of_the_plain_one(client, tmp_path):
     data = find(client, "Sphere", "FrictMat LudingMat")
     names = ["ScGeom", "FrictPhys"]
