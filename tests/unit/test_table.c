@@ -33,6 +33,7 @@ TEST(all_these_give_the_same_rows)
 		"a b\r0.5 1\r0.7 45\r",
 		"a,b\n0.5,1\n,\n0.7,45\n",
 		"\"a\",\"b\",\n\"0.5\", 01,\n.7,+45,\n",
+		"#NOTE! two runs\na,b\n0.5,1\n#0.6,2\n0.7,45\n",
 		"sep=;\na;b\n0,5;1\na;b\n0,7;45\n",
 	};
 	static const char wide[] = "\xFF\xFE"
@@ -67,6 +68,8 @@ TEST(a_fault_is_named_with_its_line)
 		{ "a,b\n\"1,2\n", "line 2: a quotation mark" },
 		{ "My runs,\na,b\n", "line 1: \"My runs\" is not a name" },
 		{ "a,b\n1,x\n(4.25),y\n", "line 3: a has both numbers and" },
+		{ "a,b\n#DIV/0!,1\n2,3\n", "a has both numbers and" },
+		{ "a;b\n2;3\n#N/A;1\n", "line 3: a has both numbers and" },
 		{ "a a\n1 2\n", "line 1: there are two columns" },
 		{ "a\n1\n\xE9\n", "line 3: this is not UTF-8" },
 		{ "a !COUNT\n1 10001\n", "at most 10000 rows" },

@@ -38,13 +38,32 @@ read_field(struct reader *reader, struct strlist *fields)
 	return !quoted;
 }
 
+/* A spreadsheet's failed formula, such as #N/A or #DIV/0!, starts no comment.
+ */
+static bool
+is_comment(const struct reader *reader)
+{
+	if (*reader->at != '#')
+		return false;
+	const char *word = reader->at + 1;
+	const char *end = word + strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+
+	if (text_starts(word, "N/A"))
+		end = word + strlen("N/A");
+	else if (end > word && (*end == '!' || *end == '?'))
+		end++;
+	else
+		return true;
+	return *end != reader->delimiter && *end != '\n' && *end != '\0';
+}
+
 /* Reads a line's fields, but for the empty ones at its end. */
 static bool
 read_record(struct reader *reader, struct strlist *fields)
 {
 	bool closed = true;
 
-	if (*reader->at == '#' ||
+	if (is_comment(reader) ||
 	    (reader->line == 1 && text_starts(reader->at, "sep=")))
 		reader->at += strcspn(reader->at, "\n");
 	while (*reader->at != '\0' && *reader->at != '\n' &&
