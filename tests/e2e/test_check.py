@@ -158,6 +158,10 @@ def test_findings_and_names_come_unasked(tmp_path):
         )
         status = agent.finish(agent.submit(tmp_path / "a.py", "O.bodys"))
         assert "bodies" in status["error"]
+        error = agent.error("yade_execute_code", code="from yade import qt")
+        assert "yade_view" in error["message"]
+        status = agent.finish(agent.submit(tmp_path / "a.py", "from yade import qt"))
+        assert "yade_view" in status["error"]
 
         cause = "Likely cause.*Ip2_FrictMat_FrictMat_FrictPhys"
         assert re.search(

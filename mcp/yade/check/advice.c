@@ -13,6 +13,9 @@
 
 #define FINDINGS_ROOM 2000
 
+/* How importing qt fails in a headless YADE. */
+#define NO_DISPLAY "ImportError: Connecting to DISPLAY"
+
 cJSON *
 advice_findings(struct index *index, const cJSON *facts, const char *script,
                 struct error *error)
@@ -136,6 +139,13 @@ advice_on_name(struct index *index, cJSON *details, cJSON *object,
 	struct strlist names = { 0 };
 	struct error ignored;
 
+	if (traceback != NULL && strstr(traceback, NO_DISPLAY) != NULL &&
+	    json_string(object, key) != NULL)
+		json_set_format(
+		    object, key,
+		    "%s\nThis YADE has no display. Leave out qt, and call "
+		    "yade_view for a picture of the scene.",
+		    json_string(object, key));
 	if (traceback == NULL || (!strstr(traceback, "NameError") &&
 	                          !strstr(traceback, "AttributeError")))
 		return;

@@ -19,7 +19,8 @@ void advice_on_scene(struct index *index, const cJSON *facts,
 
 /*
  * For the details of a NameError or AttributeError on a YADE name, sets
- * `suggestions` and appends them to the text member `key` of `object`.
+ * `suggestions` and appends them to the text member `key` of `object`. For a
+ * failed import of qt, appends what to use in its place.
  */
 void advice_on_name(struct index *index, cJSON *details, cJSON *object,
                     const char *key);
