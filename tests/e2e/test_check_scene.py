@@ -65,6 +65,17 @@ def periodic(side, **more):
     return scene(TWO, before=f"O.periodic = True; O.cell.setBox(3, {side}, 3)", **more)
 
 
+def made_of(material, law="ViscElPhys_Basic", options=""):
+    name, phys = material.split("(")[0], law.split("_")[0]
+    return pair(
+        material,
+        material,
+        ip2=f"Ip2_{name}_{name}_{phys}({options})",
+        law2=f"Law2_ScGeom_{law}()",
+    )
+
+
+MATCH = "MatchMaker(algo='val', val=.5)"
 NO_WALL = "Ig2_Sphere_Sphere_ScGeom()"
 HERTZ = "Law2_ScGeom_MindlinPhys_Mindlin()"
 HERTZ_IP2 = "Ip2_FrictMat_FrictMat_MindlinPhys()"
@@ -159,6 +170,19 @@ FAULTY = [
         "ForceEngine",
         scene(then="O.engines += [ForceEngine(ids=[0])]"),
     ),
+    ("engine-order", "warning", "twice", plus("NewtonIntegrator()")),
+    ("not-periodic", "error", "O.periodic", plus("PeriTriaxController()")),
+    *(
+        ("incomplete-material", "error", f"no value for {lacks}:", made_of(*material))
+        for lacks, *material in [
+            ("en", "ViscElMat(kn=1, ks=1, cn=1)"),
+            ("en", "ViscElCapMat()", "ViscElCapPhys_Basic"),
+            ("epsCrackOnset, relDuctility", "CpmMat(sigmaT=1)", "CpmPhys_Cpm"),
+            ("ks, G0", "LudingMat()", "LudingPhys_Basic"),
+            ("sigmaMax", "FrictMatCDM()", "MindlinPhysCDM_HertzMindlinCDM"),
+            ("strainStressValues", "WireMat()", "WirePhys_WirePM"),
+        ]
+    ),
     ("no-such-body", "error", "body 999", plus("TranslationEngine(ids=[1, 999])")),
     (
         "no-such-body",
@@ -217,6 +241,16 @@ CORRECT = {
         ig2="Ig2_Wall_Sphere_ScGeom()",
         bodies="wall(0, axis=2)",
         then=f"O.bodies.appendClumped({TWO})",
+    ),
+    "restitution": made_of("ViscElMat(en=.5)"),
+    "undamped": made_of("ViscElMat(kn=1, ks=1, cn=0, cs=0)"),
+    "match makers": made_of(
+        "ViscElMat()", options=f"tc={MATCH}, en={MATCH}, et={MATCH}"
+    ),
+    "no damage": made_of("CpmMat(neverDamage=True)", "CpmPhys_Cpm"),
+    "only as a FrictMat": pair("CpmMat()", "CpmMat()"),
+    "an integrator for each mask": plus(
+        "NewtonIntegrator(mask=2)", then="newton.mask = 1"
     ),
     "law engine": plus("ElasticContactLaw()", law2=""),
     "derived material": pair("CohFrictMat()", "FrictMat()"),
@@ -286,6 +320,18 @@ def test_default_engines_are_unfinished_until_they_run(tmp_path):
     script.write_text(f"O.bodies.append([{BALL}, wall(0, axis=2)])\n")
     done = run(SERVER, "check", script)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_a_step_before_the_script_sets_its_engines(tmp_path):
+    script = tmp_path / "a.py"
+    script.write_text(scene().replace("reset, newton =", "O.step()\nreset, newton ="))
+    assert run(SERVER, "check", script).stdout == ""
+
+
+def test_an_angle_is_reported_once(tmp_path):
+    script = tmp_path / "a.py"
+    script.write_text(scene(then="O.materials[0].frictionAngle = 30"))
+    assert run(SERVER, "check", script).stdout.count("[angle-in-degrees]") == 1
 
 
 def start_dry_run(directory, text):

@@ -44,7 +44,45 @@ FAULTS = [
     ("O.bodies[0].dynamc = False", "misspelt-assignment", W, "dynamic"),
     ("O.bodies[0].color = 1", "misspelt-assignment", W, "shape.color"),
     ("O.timeStep = 1", "misspelt-assignment", W, "dt"),
-    ("FrictMat(label='m')\nm.yuong = 1", "misspelt-assignment", E, "young"),
+    ("m = FrictMat()\nm.yuong = 1", "misspelt-assignment", E, "young"),
+    ("FrictMat(label='m')\nm.young = 1", "unknown-name", E, "O.materials['m']"),
+    ("O.timestep = 1", "misspelt-assignment", W, "Write dt"),
+    ("O.gravity = 1", "misspelt-assignment", W, "NewtonIntegrator"),
+    ("O.bodies[0].fixed = True", "misspelt-assignment", W, "dynamic = False"),
+    ("O.interactions[0, 1].geom.overlap", "unknown-attribute", E, "penetrationDepth"),
+    (
+        "def f(): g(1, O.bodies[0])\ndef g(n, b): b.state.velocity = n",
+        "misspelt-assignment",
+        E,
+        "Write vel ",
+    ),
+    (
+        "def f(): g(b=sphere(1, 2))\ndef g(b): b.state.pos[2] = 0",
+        "changed-copy",
+        E,
+        "b.state.pos",
+    ),
+    ("def f(): O.pause", "not-called", W, "Write O.pause()."),
+    ("O.step()\nsetContactFriction(30)", "angle-in-degrees", E, "radians(30)"),
+    ("a = 25\nO.materials[0].frictionAngle = a", "angle-in-degrees", E, "radians(25)"),
+    (
+        "def done(): pass\nPeriTriaxController(doneHook='doen()')",
+        "pyrunner-command",
+        E,
+        "done",
+    ),
+    (
+        "def done(): pass\nPeriIsoCompressor().doneHook = 'done'",
+        "pyrunner-command",
+        E,
+        "done()",
+    ),
+    (
+        "def main():\n def f(): pass\n PyRunner(command='f()', iterPeriod=1)",
+        "pyrunner-command",
+        E,
+        "top level",
+    ),
     (
         "TriaxialStressController(label='t')\ndef f(): t.goall1 = 1",
         "misspelt-assignment",
@@ -86,6 +124,16 @@ FAULTS = [
 ]
 
 CORRECT = [
+    "from pylab import *\nlinspace(0, 1)\nO.step()",
+    "m = FrictMat()\nm.frictionAngle = 30\nm.frictionAngle *= pi / 180",
+    "a = 30\na = radians(a)\nsetContactFriction(a)\nsetContactFriction(.5)",
+    "def f(x): x.radius\nf(O.bodies[0].state)\nf(Sphere())",
+    "def f(x): x.radius\nf(O.bodies[0].state)\nmap(f, [])",
+    "def f(m): m.normalCohesion = 1\nf(FrictMat())",
+    "def f(x):\n if isinstance(x, Body): x.state\nf(Sphere())",
+    "PeriTriaxController(doneHook='')\nPeriTriaxController(doneHook='O.pause()')",
+    "PyRunner(command='f()', iterPeriod=9)\nO.run(1, True)\ndef f(): pass",
+    "r = PyRunner(command='f()', iterPeriod=1)\nO.run(9, True)\ndef f(): r",
     "O.bodies[0].state.vel[2] = 0\nO.bodies[0].shape.color[0] = 1",
     "O.engines[0].dead = True\nO.engines += [ForceResetter()]",
     "e = O.engines\ne.append(ForceResetter())\nO.engines = e",
@@ -140,6 +188,13 @@ def test_correct_script(tmp_path, text):
     assert check_text(tmp_path, text) == []
 
 
+def test_function_defined_after_the_run(tmp_path):
+    text = "PyRunner(command='f()', iterPeriod=5)\nO.run(9, True)\ndef f(): pass"
+    (finding,) = check_text(tmp_path, text)
+    assert (finding["rule"], finding["line"]) == ("pyrunner-command", 1)
+    assert "after the run on line 2" in finding["message"]
+
+
 def test_coding_line(tmp_path):
     assert check_text(tmp_path, b"# coding: latin-1\nx = '\xe9'\n") == []
     assert check_text(tmp_path, b"x = '\xe9'\n")[0]["rule"] == "syntax"
@@ -166,5 +221,9 @@ open('names.py', 'w').write('\\n'.join(lines))
 def test_every_real_name_is_known(tmp_path):
     (tmp_path / "list.py").write_text(LIST_NAMES)
     run("yade", "-n", "-x", "list.py", cwd=tmp_path)
-    assert len((tmp_path / "names.py").read_text().split()) > 2000
+    lines = (tmp_path / "names.py").read_text().splitlines()
+    assert len(lines) > 2000
+    (tmp_path / "names.py").write_text(
+        "".join(f"_ = {line}\n" if " " not in line else line + "\n" for line in lines)
+    )
     assert [f for f in check(tmp_path / "names.py") if f["rule"] != "deprecated"] == []

@@ -16,6 +16,7 @@ _SAMPLE = 4_000  # from the start, from the end, and spread in between
 _GROUP_LIMIT = 64
 _DETAIL_LIMIT = 500  # materials, boxes or facets of a group that are measured
 _BOUNDED = 1  # in Body.flags
+_UNLIMITED = 1e99
 _BALL = 4 / 3 * math.pi
 
 
@@ -97,6 +98,25 @@ def _massless(bodies: list[Any], masses: list[float]) -> dict[str, Any] | None:
     return None
 
 
+def _is_unset(value: object) -> bool:
+    if isinstance(value, float):
+        return not value < _UNLIMITED
+    return value is False or (isinstance(value, list) and not value)
+
+
+def _unset(materials: list[Any]) -> list[str]:
+    """The attributes that are NaN, unlimited, false or empty in all of them."""
+    if materials[0] is None:
+        return []
+    distinct = {id(one): one for one in materials}.values()
+    return [
+        name
+        for name, value in materials[0].dict().items()
+        if _is_unset(value)
+        and all(_is_unset(getattr(one, name, 0)) for one in distinct)
+    ]
+
+
 def _group(key: tuple[Any, ...], rows: list[Any], periodic: bool) -> dict[str, Any]:
     shape, material, mask, flags, dynamic, clumped = key
     bodies, shapes, materials, states, clumps = map(list, zip(*rows))
@@ -111,6 +131,7 @@ def _group(key: tuple[Any, ...], rows: list[Any], periodic: bool) -> dict[str, A
         "count": len(bodies),
         "first": bodies[0].id,
         "last": bodies[-1].id,
+        "unset": _unset(materials[:_DETAIL_LIMIT] + materials[-1:]),
     }
     if clumped and len(set(clumps)) == 1 and shape.__name__ != "Clump":
         group["clump"] = clumps[0]

@@ -18,7 +18,7 @@ _LABEL_LIMIT = 80
 _DEPTH_LIMIT = 8  # of engines within engines
 _ID_LIMIT = 10_000  # looked up for one engine
 _DISPATCHERS = ("boundDispatcher", "geomDispatcher", "physDispatcher", "lawDispatcher")
-_SETTINGS = ("active", "allowBiggerThanPeriod", "avoidSelfInteractionMask")
+_SETTINGS = ("active", "allowBiggerThanPeriod", "avoidSelfInteractionMask", "mask")
 _ID_LISTS = {
     "PartialEngine": ("ids",),
     "ForceRecorder": ("ids",),
@@ -97,6 +97,10 @@ def _engine(omega: Any, engine: Any) -> dict[str, Any]:
         "functors": [type(one).__name__ for one in functors] or None,
         "spherical": [
             type(one).__name__ for one in functors if _declared(one, "sphericalBodies")
+        ]
+        or None,
+        "timed": [
+            type(one).__name__ for one in functors if _declared(one, "tc") is not None
         ]
         or None,
         "absent_ids": _absent_ids(omega, engine, classes) or None,

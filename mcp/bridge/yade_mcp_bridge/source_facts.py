@@ -16,6 +16,7 @@ import sys
 import warnings
 from typing import Any
 
+from .source_calls import pass_arguments
 from .source_walk import Walker
 
 # Sums of thousands of terms nest that deep.
@@ -43,6 +44,7 @@ def facts(source: bytes) -> dict[str, Any]:
     walker = Walker()
     sys.setrecursionlimit(RECURSION_LIMIT)
     walker.statements(tree.body)
+    pass_arguments(walker.nodes)
     return {
         "nodes": walker.nodes,
         "star_imports": walker.star_imports,

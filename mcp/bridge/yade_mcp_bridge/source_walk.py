@@ -18,6 +18,8 @@ FEATURE_TEST = re.compile(
     r"features|version|revision|hasattr|globals|locals|dir$|vars$|__builtins?__",
     re.IGNORECASE,
 )
+LARGEST_NUMBER = 1e15
+CODE_NAMES = ("command", "doneHook")  # whose strings are Python
 ROLES = {ast.Load: "read", ast.Store: "write", ast.Del: "delete"}
 
 
@@ -55,6 +57,15 @@ def tests_feature(test: ast.AST) -> bool:
     return any(
         FEATURE_TEST.search(getattr(node, "id", None) or getattr(node, "attr", ""))
         for node in ast.walk(test)
+    )
+
+
+def tests_class(function: ast.AST, name: str) -> bool:
+    return any(
+        isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") in ("isinstance", "type")
+        and any(getattr(argument, "id", "") == name for argument in node.args)
+        for node in ast.walk(function)
     )
 
 
@@ -177,6 +188,8 @@ class Walker(ast.NodeVisitor):
         value = node.value
         if isinstance(value, (int, float)):
             fields: dict[str, Any] = {"op": "number", "truth": bool(value)}
+            if value < LARGEST_NUMBER:
+                fields["number"] = float(value)
         elif isinstance(value, str):
             fields = {"op": "string", "name": value[:200]}
         else:
@@ -220,7 +233,7 @@ class Walker(ast.NodeVisitor):
             "call", node, of=of, values=values, keywords=keywords, spread=spread
         )
         for each in node.keywords:
-            if each.arg == "command":
+            if each.arg in CODE_NAMES:
                 self.command(each.value, call)
         return call
 
@@ -233,7 +246,7 @@ class Walker(ast.NodeVisitor):
         value = self.value(node.value)
         for target in node.targets:
             self.assign(target, value)
-            if isinstance(target, ast.Attribute) and target.attr == "command":
+            if isinstance(target, ast.Attribute) and target.attr in CODE_NAMES:
                 self.command(node.value, len(self.nodes) - 1)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
@@ -368,6 +381,17 @@ class Walker(ast.NodeVisitor):
     def visit_DictComp(self, node: ast.DictComp) -> None:
         self.comprehend(node.generators, node.key, node.value)
 
+    def parameter(self, node: ast.AST, function: int, name: str) -> int:
+        """source_calls.py gives it the arguments of the calls as its values."""
+        if not isinstance(node, ast.FunctionDef) or node.decorator_list:
+            return UNKNOWN
+        names = [each.arg for each in node.args.posonlyargs + node.args.args]
+        if name not in names or tests_class(node, name):
+            return UNKNOWN
+        fields = {"parameter": names.index(name), "definition": function}
+        self.nodes.append({"op": "local", "name": name, "values": [], **fields})
+        return len(self.nodes) - 1
+
     def define(self, node: ast.AST) -> None:
         """A function, lambda or class: its body is a scope, and may run later."""
         body = getattr(node, "body")  # noqa: B009
@@ -388,7 +412,7 @@ class Walker(ast.NodeVisitor):
         ):
             self.latest = {}
             for parameter in sorted(parameters):
-                self.bind(parameter, UNKNOWN)
+                self.bind(parameter, self.parameter(node, function, parameter))
             self.statements(body)
 
     visit_FunctionDef = visit_AsyncFunctionDef = visit_Lambda = visit_ClassDef = define

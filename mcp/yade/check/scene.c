@@ -22,11 +22,13 @@ static const struct {
 	{ "engine-order", scene_engine_order },
 	{ "no-such-body", scene_absent_body },
 	{ "triaxial-walls", scene_triaxial_walls },
+	{ "not-periodic", scene_not_periodic },
 	{ "timestep-too-large", scene_timestep_large },
 	{ "timestep-unset", scene_timestep_unset },
 	{ "angle-in-degrees", scene_degrees },
 	{ "body-wider-than-cell", scene_cell },
 	{ "no-mass", scene_mass },
+	{ "incomplete-material", scene_incomplete_material },
 };
 
 /*

@@ -68,6 +68,10 @@ void scene_no_integrator(struct check *check, const struct scene *scene);
 void scene_engine_order(struct check *check, const struct scene *scene);
 void scene_absent_body(struct check *check, const struct scene *scene);
 void scene_triaxial_walls(struct check *check, const struct scene *scene);
+void scene_not_periodic(struct check *check, const struct scene *scene);
+
+/* scene_materials.c */
+void scene_incomplete_material(struct check *check, const struct scene *scene);
 
 /* scene_values.c */
 void scene_timestep_large(struct check *check, const struct scene *scene);

@@ -131,6 +131,25 @@ is_wiped(const struct scene *scene, const cJSON *engine)
 	return next != engine;
 }
 
+static void
+report_second_integrator(struct check *check, const struct scene *scene)
+{
+	const cJSON *engine, *first = scene_engine(scene, "NewtonIntegrator");
+	int line = check_assignment_line(check, "O.engines");
+
+	cJSON_ArrayForEach(engine, scene->engines)
+		if (engine != first && scene_is(engine, "NewtonIntegrator") &&
+		    json_number(engine, "mask", -1) <= 0 &&
+		    json_number(first, "mask", -1) <= 0)
+			check_report(
+			    check, SEVERITY_WARNING, line,
+			    "Keep one. YADE starts with engines of its own: "
+			    "replace them with O.engines = [...], or change "
+			    "the one labelled newton.",
+			    "There are two NewtonIntegrators: bodies move "
+			    "twice in each step.");
+}
+
 void
 scene_engine_order(struct check *check, const struct scene *scene)
 {
@@ -140,6 +159,7 @@ scene_engine_order(struct check *check, const struct scene *scene)
 	if (!scene->moves || !scene_engine(scene, "NewtonIntegrator") ||
 	    scene_engine(scene, "Integrator"))
 		return;
+	report_second_integrator(check, scene);
 	cJSON_ArrayForEach(engine, scene->engines) {
 		const char *name = scene_class(engine);
 		bool is_loop = scene_is(engine, "InteractionLoop");
@@ -230,5 +250,27 @@ scene_triaxial_walls(struct check *check, const struct scene *scene)
 		    shape ? "that body is a " : "there is no such body",
 		    shape ? shape : "");
 		return;
+	}
+}
+
+void
+scene_not_periodic(struct check *check, const struct scene *scene)
+{
+	static const char *const classes[] = { "PeriTriaxController",
+		                               "PeriIsoCompressor",
+		                               "Peri3dController" };
+
+	for (size_t i = 0;
+	     !json_get(scene->facts, "cell") && i < COUNT(classes); i++) {
+		const cJSON *engine = scene_engine(scene, classes[i]);
+
+		if (engine != NULL)
+			check_report(check, SEVERITY_ERROR,
+			             scene_line(check, engine),
+			             "Set O.periodic = True, and size the cell "
+			             "with O.cell.setBox().",
+			             "%s needs a periodic cell, and the scene "
+			             "has none: the first step fails.",
+			             classes[i]);
 	}
 }

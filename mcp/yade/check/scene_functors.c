@@ -152,6 +152,15 @@ passing_through(const struct scene *scene)
 	           : SEVERITY_ERROR;
 }
 
+/* A script may take that step before it sets engines that have the functor. */
+static bool
+is_yet_to_come(const struct check *check, const struct scene *scene,
+               const struct dispatch_class *functor)
+{
+	return passing_through(scene) == SEVERITY_WARNING &&
+	       check_line(check, functor->name) > 0;
+}
+
 void
 scene_missing_bo1(struct check *check, const struct scene *scene)
 {
@@ -170,7 +179,7 @@ scene_missing_bo1(struct check *check, const struct scene *scene)
 		dispatch_list_add(&seen, g->shape);
 		const struct dispatch_class *bo1 =
 		    suggest(scene, DISPATCH_BO1, g->shape, NULL);
-		if (bo1 == NULL)
+		if (bo1 == NULL || is_yet_to_come(check, scene, bo1))
 			continue;
 		char *fix = addition(check, bo1, "list", collider);
 		check_report(check, passing_through(scene),
@@ -200,7 +209,7 @@ scene_missing_ig2(struct check *check, const struct scene *scene)
 		const struct dispatch_class *ig2 =
 		    suggest(scene, DISPATCH_IG2, a, b);
 		bool idle = !meets(scene, a, true) || !meets(scene, b, true);
-		if (ig2 == NULL && !idle)
+		if (ig2 ? is_yet_to_come(check, scene, ig2) : !idle)
 			continue;
 
 		char *fix =

@@ -1,6 +1,7 @@
 /* Rules about a scene's numbers: timestep, angles, sizes and masses. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/alloc.h"
 #include "common/text.h"
@@ -151,6 +152,21 @@ angle_line(const struct check *check, const char *class, const char *attribute,
 	return line;
 }
 
+/* By the rule of the same name about the source. */
+static bool
+is_reported(const struct check *check, int line)
+{
+	const cJSON *finding;
+
+	cJSON_ArrayForEach(finding, check->findings)
+		if (text_equal(json_string(finding, "rule"), check->rule) &&
+		    json_number(finding, "line", -1) == line &&
+		    strstr(json_string(finding, "message"), " is given ") !=
+		        NULL)
+			return true;
+	return false;
+}
+
 void
 scene_degrees(struct check *check, const struct scene *scene)
 {
@@ -162,7 +178,9 @@ scene_degrees(struct check *check, const struct scene *scene)
 		double value = json_number(angle, "value", 0);
 		bool used = false;
 
-		if (!class || !attribute || value <= RIGHT_ANGLE)
+		if (!class || !attribute || value <= RIGHT_ANGLE ||
+		    is_reported(check,
+		                angle_line(check, class, attribute, value)))
 			continue;
 		for (size_t i = 0; i < scene->group_count; i++)
 			used |= text_equal(

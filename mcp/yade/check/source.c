@@ -1,6 +1,7 @@
 /* Reading the facts about a script's source, and the table of its rules. */
 #include "mcp/yade/check/source.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,8 @@ static const struct {
 	{ "read-only", source_read_only },
 	{ "misspelt-assignment", source_misspelt_assignment },
 	{ "changed-copy", source_changed_copy },
+	{ "not-called", source_not_called },
+	{ "angle-in-degrees", source_degrees },
 	{ "swallowed-option", source_swallowed_option },
 	{ "pyrunner-period", source_runner_period },
 	{ "pyrunner-command", source_runner_command },
@@ -81,6 +84,14 @@ bool
 source_is(const struct meaning *meaning, enum sort sort, const char *id)
 {
 	return meaning->sort == sort && text_equal(meaning->entry->id, id);
+}
+
+double
+source_number(const struct node *node)
+{
+	if (node != NULL && node->op == OP_NAME)
+		node = node->of;
+	return node ? json_number(node->facts, "number", NAN) : NAN;
 }
 
 bool
@@ -155,9 +166,20 @@ read_source(struct source *source)
 	source_size_up(source);
 }
 
+bool
+source_is_hook(struct source *source, const struct node *host)
+{
+	if (host->op == OP_ATTR)
+		return host->member != NULL &&
+		       text_equal(host->name, "doneHook");
+	return host->meaning.sort == SORT_OBJECT &&
+	       source_member(source, host->meaning.entry->id, "doneHook",
+	                     false) != NULL;
+}
+
 /* Other things than a PyRunner have a `command`, and it need not be Python. */
 static bool
-is_judged(const struct source *source, const struct node *node)
+is_judged(struct source *source, const struct node *node)
 {
 	const struct node *host = node->host;
 
@@ -166,7 +188,8 @@ is_judged(const struct source *source, const struct node *node)
 	return host == source->nodes ||
 	       source_is(&host->meaning, SORT_OBJECT, "PyRunner") ||
 	       (host->member != NULL &&
-	        text_equal(host->member->id, "PyRunner.command"));
+	        text_equal(host->member->id, "PyRunner.command")) ||
+	       source_is_hook(source, host);
 }
 
 void

@@ -11,10 +11,10 @@
 enum op {
 	OP_UNKNOWN,
 	OP_NONE,
-	OP_NUMBER, /* or a bool; the facts have its `truth` */
+	OP_NUMBER, /* or a bool; the facts have its `truth` and `number` */
 	OP_STRING, /* `name` is its text */
 	OP_GLOBAL, /* a variable; the facts have all its `values` */
-	OP_LOCAL,
+	OP_LOCAL,  /* or a `parameter`, whose `values` are the arguments */
 	OP_NAME, /* a use; `of` is the latest value if sure, or the variable */
 	OP_IMPORT, /* a top-level module */
 	OP_ATTR,   /* of.name, or of.name = value */
@@ -114,8 +114,14 @@ struct node *source_keyword(const struct source *source,
 bool source_among(const char *words, const char *word); /* apart by spaces */
 bool source_is(const struct meaning *meaning, enum sort sort, const char *id);
 
+/* That of a literal, or of a variable that is sure to hold one; else NaN. */
+double source_number(const struct node *node);
+
 /* Whether it is in the command of a PyRunner that starts out dead. */
 bool source_is_dormant(const struct source *source, const struct node *node);
+
+/* Whether the code that a node hosts is a controller's doneHook. */
+bool source_is_hook(struct source *source, const struct node *host);
 
 /* An error only where the line is sure to be reached. */
 enum severity source_severity(const struct source *source,
@@ -137,6 +143,8 @@ void source_size_up(struct source *source); /* after all of them */
 /* False if a script that does not bind the name would not have it. */
 bool source_session(struct source *source, const char *name,
                     struct meaning *meaning, bool *renamed);
+
+bool source_labels_material(struct source *source, const char *name);
 
 /* Whether modules of YADE's have it only because they import it. */
 bool source_is_incidental(const struct source *source, const char *name);
@@ -163,6 +171,8 @@ void source_read_only(struct source *source, struct node *node);
 void source_unknown_keyword(struct source *source, struct node *node);
 void source_swallowed_option(struct source *source, struct node *node);
 void source_changed_copy(struct source *source, struct node *node);
+void source_not_called(struct source *source, struct node *node);
+void source_degrees(struct source *source, struct node *node);
 void source_runner_period(struct source *source, struct node *node);
 void source_runner_command(struct source *source, struct node *node);
 void source_run_not_awaited(struct source *source, struct node *node);

@@ -17,6 +17,18 @@ static const struct {
 	           { "shape", "Sphere" },
 	           { "material", "FrictMat" } };
 
+/* What people write, where no near name would lead them to the right thing. */
+static const struct {
+	const char *class, *typed, *fix;
+} elsewhere[] = {
+	{ "Body", "fixed",
+	  "Write dynamic = False to fix a body, and dynamic = True to free "
+	  "it." },
+	{ "Omega", "gravity", "Set the gravity of the NewtonIntegrator." },
+	{ "Omega", "damping", "Set the damping of the NewtonIntegrator." },
+	{ "IGeom", "overlap", "Write penetrationDepth." },
+};
+
 /* The index lacks what the constructor of a class in Python assigns. */
 static bool
 is_compiled(const struct yadeapi_entry *class)
@@ -80,6 +92,26 @@ find_in_parts(struct source *source, const char *typed, struct strlist *names)
 			    xasprintf("%s.%s", body_parts[i].attribute, name));
 }
 
+/* It is no use to advise assigning to what is read-only. */
+static void
+find_near(struct source *source, const struct node *node, struct strlist *names)
+{
+	const struct meaning *of = &node->of->meaning;
+	struct strlist near = { 0 };
+
+	source_near(source, of, node->name, &near);
+	for (size_t i = 0; i < near.count; i++) {
+		const struct yadeapi_entry *member = source_member(
+		    source, of->entry->id, near.items[i], of->open);
+
+		if (node->role != ROLE_WRITE || member == NULL ||
+		    !(member->flags & YADEAPI_READ_ONLY) ||
+		    near_is_slip(node->name, near.items[i]))
+			strlist_add(names, near.items[i]);
+	}
+	strlist_release(&near);
+}
+
 /* People give bodies attributes of their own, so only a close name counts. */
 static void
 find_meant(struct source *source, const struct node *node,
@@ -88,7 +120,7 @@ find_meant(struct source *source, const struct node *node,
 	struct strlist near = { 0 };
 
 	if (!source_is(&node->of->meaning, SORT_OBJECT, "Body")) {
-		source_near(source, &node->of->meaning, node->name, names);
+		find_near(source, node, names);
 		return;
 	}
 	find_in_parts(source, node->name, names);
@@ -105,12 +137,17 @@ report(struct source *source, const struct node *node, enum severity severity,
 	const struct meaning *of = &node->of->meaning;
 	char *otherwise =
 	    xasprintf("Browse %s for its attributes.", of->entry->id);
-	char *fix = source_advice(source, of->entry->id, names, otherwise);
+	char *advice = source_advice(source, of->entry->id, names, otherwise);
+	const char *fix = advice;
 
+	for (size_t i = 0; i < COUNT(elsewhere); i++)
+		if (text_equal(elsewhere[i].class, of->entry->id) &&
+		    text_equal(elsewhere[i].typed, node->name))
+			fix = elsewhere[i].fix;
 	check_report(source->check, severity, node->line, fix,
 	             "%s has no %s %s%s", of->entry->id,
 	             node->called ? "method" : "attribute", node->name, effect);
-	free(fix);
+	free(advice);
 	free(otherwise);
 }
 

@@ -138,6 +138,8 @@ of_variable(struct source *source, struct node *node)
 		meaning = any ? merge(meaning, next) : next;
 		any = true;
 	}
+	/* Other scripts may call the function too, with other subclasses. */
+	meaning.open |= json_get(node->facts, "parameter") != NULL;
 	return meaning;
 }
 

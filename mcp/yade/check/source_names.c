@@ -37,7 +37,7 @@ add_own_names(const struct source *source, const char *typed,
 	strlist_release(&own);
 }
 
-/* The fix for a name that is right but for its import; or null. */
+/* The fix for a name that is right but not reached this way; or null. */
 static char *
 import_for(struct source *source, const struct node *node,
            const struct strlist *near)
@@ -47,6 +47,10 @@ import_for(struct source *source, const struct node *node,
 	const char *best = near->count > 0 ? near->items[0] : "";
 	const char *dot = strrchr(best, '.');
 
+	if (!source->open && source_labels_material(source, node->name))
+		return xasprintf("Write O.materials['%s']: a material's label "
+		                 "makes no variable.",
+		                 node->name);
 	if (entry != NULL && entry->kind == YADEAPI_MODULE)
 		return xasprintf("Add: from yade import %s", node->name);
 	if (dot != NULL && node->called && text_equal(dot + 1, node->name))
@@ -61,12 +65,16 @@ is_slip(const struct node *node, const struct strlist *names)
 	return names->count > 0 && near_is_slip(node->name, names->items[0]);
 }
 
-/* Other libraries have integrate() and Table, but hardly sphereCloud(). */
+/* Other libraries have linspace() and Table, but hardly sphereCloud(). */
 static bool
 is_distinctive(const struct node *node, const char *meant)
 {
+	static const char capitals[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
 	return node->called && strlen(node->name) >= CLEAR_LENGTH &&
-	       (strpbrk(meant + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != NULL);
+	       strpbrk(meant + 1, capitals) != NULL &&
+	       (strpbrk(node->name + 1, capitals) != NULL ||
+	        strcasecmp(node->name, meant) == 0);
 }
 
 static bool

@@ -135,45 +135,134 @@ is_function(const struct source *source, const struct node *node)
 	               ->op == OP_DEF;
 }
 
+static bool
+is_run(const struct node *node)
+{
+	return node->op == OP_CALL &&
+	       source_is(&node->of->meaning, SORT_ENTRY, "Omega.run") &&
+	       !json_true(node->facts, "spread");
+}
+
+static const struct node *
+argument(const struct source *source, const struct node *call, int position,
+         const char *name)
+{
+	const cJSON *given =
+	    cJSON_GetArrayItem(json_get(call->facts, "values"), position);
+
+	return given ? source_node(source, given)
+	             : source_keyword(source, call, name);
+}
+
+/* The run that is sure to reach a command before the `def` of its function. */
+static const struct node *
+run_before_definition(const struct source *source, const struct node *name)
+{
+	const struct node *runner = name->host,
+	                  *def = source_node(
+	                      source,
+	                      cJSON_GetArrayItem(
+	                          json_get(name->of->facts, "values"), 0));
+	double period =
+	    source_number(source_keyword(source, runner, "iterPeriod"));
+
+	/* One in a variable may join the engines later. */
+	if (def->op != OP_DEF || def->function != source->nodes ||
+	    runner->function != source->nodes || runner->uses > 0 ||
+	    name->doubt != DOUBT_NONE || source_is_dormant(source, name))
+		return NULL;
+	for (const struct node *node = runner; node < def; node++)
+		if (is_run(node) && node->function == source->nodes &&
+		    period > 0 &&
+		    source_number(argument(source, node, 0, "nSteps")) >
+		        period &&
+		    source_number(argument(source, node, 1, "wait")) > 0)
+			return node;
+	return NULL;
+}
+
+/* Whether a function of that name is defined where commands cannot see it. */
+static bool
+is_nested(const struct source *source, const char *name)
+{
+	for (size_t i = 0; i < source->count; i++)
+		if (source->nodes[i].op == OP_DEF &&
+		    text_equal(source->nodes[i].name, name))
+			return true;
+	return false;
+}
+
+static void
+judge_name(struct source *source, struct node *node, const char *code)
+{
+	const struct node *run = run_before_definition(source, node);
+	char *subject = xasprintf("%s uses ", code);
+
+	if (node->of->missing && !source->open && is_nested(source, node->name))
+		check_report(
+		    source->check, source_severity(source, node), node->line,
+		    "Define the function at the top level of the script.",
+		    "%s%s, which is not a global name", subject, node->name);
+	else if (node->of->missing)
+		source_report_name(source, node, subject);
+	else if (run != NULL)
+		check_report(
+		    source->check, SEVERITY_WARNING, node->line,
+		    "Define the function before the run.",
+		    "%s%s, which is defined only after the run on line %d",
+		    subject, node->name, run->line);
+	free(subject);
+}
+
+static void
+report_uncalled(struct source *source, const struct node *node,
+                enum severity severity, const char *code)
+{
+	char *text = source_spelling(node);
+	const char *quote = node->host != source->nodes ? "'" : "";
+	char *fix = xasprintf("Write %s%s()%s.", quote, text, quote);
+
+	check_report(source->check, severity, node->line, fix,
+	             "%s names %s but does not call it", code, text);
+	free(fix);
+	free(text);
+}
+
 void
 source_runner_command(struct source *source, struct node *node)
 {
 	if (node->host == source->nodes)
 		return;
-	if (node->op == OP_BAD_CODE) {
+	const char *code = source_is_hook(source, node->host)
+	                       ? "the doneHook"
+	                       : "the PyRunner's command";
+
+	if (node->op == OP_BAD_CODE)
 		check_report(
 		    source->check, source_severity(source, node), node->line,
 		    "Make the command a Python statement, such as 'record()'.",
-		    "the PyRunner's command is not valid Python: %s",
-		    node->name);
-	} else if (node->op == OP_NAME && node->of->op == OP_GLOBAL &&
-	           node->of->missing) {
-		source_report_name(source, node,
-		                   "the PyRunner's command uses ");
-	} else if (node->discarded && is_function(source, node)) {
-		char *text = source_spelling(node);
-		char *fix = xasprintf("Write '%s()'.", text);
+		    "%s is not valid Python: %s", code, node->name);
+	else if (node->discarded && is_function(source, node))
+		report_uncalled(source, node, SEVERITY_ERROR, code);
+	else if (node->op == OP_NAME && node->of->op == OP_GLOBAL)
+		judge_name(source, node, code);
+}
 
-		check_report(
-		    source->check, SEVERITY_ERROR, node->line, fix,
-		    "the PyRunner's command names %s but does not call it",
-		    text);
-		free(fix);
-		free(text);
-	}
+void
+source_not_called(struct source *source, struct node *node)
+{
+	if (node->host == source->nodes && node->discarded &&
+	    node->meaning.sort == SORT_ENTRY && is_function(source, node))
+		report_uncalled(source, node, SEVERITY_WARNING,
+		                "this statement");
 }
 
 static bool
 starts_background_run(const struct source *source, const struct node *node)
 {
-	if (node->op != OP_CALL ||
-	    !source_is(&node->of->meaning, SORT_ENTRY, "Omega.run") ||
-	    json_true(node->facts, "spread"))
+	if (!is_run(node))
 		return false;
-	const cJSON *second =
-	    cJSON_GetArrayItem(json_get(node->facts, "values"), 1);
-	const struct node *wait = second ? source_node(source, second)
-	                                 : source_keyword(source, node, "wait");
+	const struct node *wait = argument(source, node, 1, "wait");
 
 	return wait == NULL || is_false(wait);
 }

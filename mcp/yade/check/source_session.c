@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "mcp/yade/check/source.h"
+#include "searchd/lookup.h"
 #include "searchd/near.h"
 
 /* What YADE's launcher leaves behind, and the default engines' labels. */
@@ -160,6 +161,27 @@ source_survey(struct source *source)
 	}
 }
 
+/* YADE makes variables of the labels of engines and functors only. */
+static bool
+is_material(struct source *source, const struct label *label)
+{
+	struct meaning meaning = source_meaning(source, label->object);
+
+	return meaning.sort == SORT_OBJECT &&
+	       lookup_derives(source->check->api, meaning.entry->id,
+	                      "Material");
+}
+
+bool
+source_labels_material(struct source *source, const char *name)
+{
+	for (size_t i = 0; i < source->label_count; i++)
+		if (text_equal(source->labels[i].name, name) &&
+		    is_material(source, &source->labels[i]))
+			return true;
+	return false;
+}
+
 /* A label that several objects bear means something only if they agree. */
 static bool
 find_label(struct source *source, const char *name, struct meaning *meaning)
@@ -167,7 +189,8 @@ find_label(struct source *source, const char *name, struct meaning *meaning)
 	bool found = false;
 
 	for (size_t i = 0; i < source->label_count; i++) {
-		if (!text_equal(source->labels[i].name, name))
+		if (!text_equal(source->labels[i].name, name) ||
+		    is_material(source, &source->labels[i]))
 			continue;
 		struct meaning next =
 		    source_meaning(source, source->labels[i].object);
