@@ -16,6 +16,8 @@
 /* A near name has this merit, and trails the best one by no more than that. */
 #define LEAST_MERIT 0.3
 #define MOST_BEHIND 0.12
+/* Of a name or a keyword phrase that has one word more than was typed. */
+#define EQUIVALENT_MERIT 0.44
 
 /* Of members() and globals(). FOREIGN: a subclass's, or needs an import. */
 enum column {
@@ -100,7 +102,7 @@ merit_of_words(const struct contest *contest, sqlite3_stmt *row)
 	char *stems = words_stems(contest->api->stemmer, db_text(row, NAME));
 
 	if (strlist_has(&contest->synonyms, stems))
-		merit = larger(merit, 0.5);
+		merit = larger(merit, 0.6);
 	free(stems);
 	strlist_split(&phrases, db_text(row, KEYWORDS), ";");
 	for (size_t i = 0; i < phrases.count; i++)
@@ -112,6 +114,14 @@ merit_of_words(const struct contest *contest, sqlite3_stmt *row)
 	    overlap(contest, db_text(row, SUMMARY), false, &back) == 1)
 		merit = larger(merit, 0.26 + 0.2 * back + 0.08 * share);
 	return merit;
+}
+
+static double
+merit_of_use(sqlite3_stmt *row)
+{
+	double prior = sqlite3_column_double(row, PRIOR);
+
+	return 0.05 * prior / (1 + larger(prior, 0));
 }
 
 static void
@@ -141,14 +151,13 @@ judge(struct contest *contest, sqlite3_stmt *row)
 		char *name = words_fold(db_text(row, NAME));
 		double merit = larger(spell_likeness(contest->folded, name),
 		                      merit_of_words(contest, row));
-		double prior = sqlite3_column_double(row, PRIOR);
 
 		free(name);
 		merit -= 0.07 * sqlite3_column_int(row, FOREIGN);
 		if (merit >= LEAST_MERIT && *db_text(row, NAME) != '_' &&
 		    !text_equal(db_text(row, SHOWN), contest->typed))
 			enter(contest, db_text(row, SHOWN),
-			      merit + 0.05 * prior / (1 + larger(prior, 0)));
+			      merit + merit_of_use(row));
 	}
 }
 
@@ -196,6 +205,16 @@ read_typed(struct contest *contest)
 }
 
 static void
+contest_release(struct contest *contest)
+{
+	for (size_t i = 0; i < contest->count; i++)
+		free(contest->names[i]);
+	strlist_release(&contest->stems);
+	strlist_release(&contest->synonyms);
+	free(contest->folded);
+}
+
+static void
 find(struct yadeapi *api, const char *owner, bool below, const char *typed,
      struct strlist *names)
 {
@@ -215,15 +234,11 @@ find(struct yadeapi *api, const char *owner, bool below, const char *typed,
 	if (found.whole && found.exact)
 		judge(&contest, members(api, found.n, below));
 	db_end(api, 0, &ignored);
-	for (size_t i = 0; i < contest.count; i++) {
+	for (size_t i = 0; i < contest.count; i++)
 		if (contest.merits[i] >= contest.merits[0] - MOST_BEHIND)
 			strlist_add(names, contest.names[i]);
-		free(contest.names[i]);
-	}
 	resolution_release(&found);
-	strlist_release(&contest.stems);
-	strlist_release(&contest.synonyms);
-	free(contest.folded);
+	contest_release(&contest);
 }
 
 void
@@ -238,6 +253,34 @@ near_own_names(struct yadeapi *api, const char *owner, const char *typed,
                struct strlist *names)
 {
 	find(api, owner, false, typed, names);
+}
+
+char *
+near_equivalent(struct yadeapi *api, int owner, const char *typed)
+{
+	struct contest contest = { .api = api, .typed = typed };
+
+	if (strlen(typed) > LONGEST_NAME)
+		return NULL;
+	read_typed(&contest);
+	sqlite3_stmt *row = members(api, owner, false);
+	/* A plain add is more likely append than the start of addToClump. */
+	bool one_word = text_equal(typed, contest.folded);
+	bool slip = false;
+
+	while (db_next(api, row)) {
+		double merit = merit_of_words(&contest, row);
+
+		slip |= near_is_slip(typed, db_text(row, NAME)) ||
+		        (!one_word && text_starts(db_text(row, NAME), typed));
+		if (merit >= EQUIVALENT_MERIT)
+			enter(&contest, db_text(row, NAME),
+			      merit + merit_of_use(row));
+	}
+	char *name =
+	    contest.count > 0 && !slip ? xstrdup(contest.names[0]) : NULL;
+	contest_release(&contest);
+	return name;
 }
 
 bool

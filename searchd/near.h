@@ -19,6 +19,13 @@ void near_names(struct yadeapi *api, const char *owner, const char *typed,
 void near_own_names(struct yadeapi *api, const char *owner, const char *typed,
                     struct strlist *names);
 
+/*
+ * The member of class `owner` that says what `typed` says: vel for velocity.
+ * Null if none does, or if `typed` is a member misspelt or cut short. The
+ * caller has locked the handle, and owns the result.
+ */
+char *near_equivalent(struct yadeapi *api, int owner, const char *typed);
+
 /* Whether `typed` is the last component of `name`, but for case or a typo. */
 bool near_is_slip(const char *typed, const char *name);
 

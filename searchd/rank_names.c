@@ -5,6 +5,7 @@
 #include "common/alloc.h"
 #include "common/text.h"
 #include "searchd/catalog.h"
+#include "searchd/near.h"
 #include "searchd/rank.h"
 #include "searchd/resolve.h"
 #include "searchd/spell.h"
@@ -13,6 +14,7 @@
 #define RESOLVED_BONUS 8.0F
 #define BARE_BONUS 0.8F
 #define EXACT_BONUS 2.0F
+#define EQUIVALENT_BONUS 3.0F
 #define NEAR_BONUS 1.5
 #define IN_SCOPE_FACTOR 2.0
 #define SPACED_BONUS 0.3     /* for a name that is typed as separate words */
@@ -74,6 +76,30 @@ add_bonus(const struct catalog *catalog, int n, float bonus, float *scores)
 		scores[n] += bonus;
 }
 
+/* The end of state.velocity means State.vel, not another class's velocity. */
+static void
+score_equivalent(struct yadeapi *api, const char *last,
+                 const struct numbers *scope, float *scores)
+{
+	const struct catalog *catalog = catalog_get(api);
+	size_t owner = scope->count > 0 ? (size_t)scope->items[0] : 0;
+
+	/* A module's missing function is more likely in another module. */
+	if (owner >= catalog->card_count ||
+	    catalog->cards[owner].kind != YADEAPI_CLASS)
+		return;
+	char *name = near_equivalent(api, (int)owner, last);
+	if (name == NULL)
+		return;
+	char *folded = words_fold(name);
+	for (size_t n = 0; n < catalog->scopes[YADEAPI_API].end; n++)
+		if (text_equal(catalog->cards[n].name, folded) &&
+		    numbers_has(scope, catalog->cards[n].owner))
+			scores[n] += EQUIVALENT_BONUS;
+	free(folded);
+	free(name);
+}
+
 static void
 score_path(struct yadeapi *api, const char *text, float *scores)
 {
@@ -92,6 +118,7 @@ score_path(struct yadeapi *api, const char *text, float *scores)
 	else if (found.whole && found.exact)
 		add_bonus(catalog, found.n, BARE_BONUS, scores);
 	score_likeness(catalog, typed, &scope, scores);
+	score_equivalent(api, found.last, &scope, scores);
 	free(typed);
 	free(scope.items);
 	resolution_release(&found);

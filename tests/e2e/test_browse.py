@@ -128,6 +128,15 @@ def test_what_people_type(client, typed, id):
         ("O.bodies.apend", "BodyContainer.append"),
         ("engine.GlobalEngine.NewtonIntegratr", "NewtonIntegrator"),
         ("utils.shpere", "utils.sphere"),
+        ("O.bodies[0].state.velocity", "State.vel"),
+        ("O.bodies[0].state.angularVelocity", "State.angVel"),
+        ("O.bodies.add", "BodyContainer.append"),
+        ("O.timestep", "Omega.dt"),
+        ("RotationEngine.axis", "RotationEngine.rotationAxis"),
+        ("O.saveTemp", "Omega.saveTmp"),
+        ("O.resetThis", "Omega.resetThisScene"),
+        ("O.bodies[0].mass", "State.mass"),
+        ("O.gravity", "NewtonIntegrator.gravity"),
     ],
 )
 def test_a_miss_suggests_the_nearest(client, typed, meant):
