@@ -93,6 +93,8 @@ def test_envelope(client):
         ("makeCloud()", {"id": "pack.SpherePack.makeCloud"}),
         ("NewtonIntegartor", {"id": "NewtonIntegrator"}),
         ("insertion sort collider", {"id": "InsertionSortCollider"}),
+        ("capillary bridge", {"id": "Law2_ScGeom_CapillaryPhys_Capillarity"}),
+        ("rotate facets about axis", {"id": "RotationEngine"}),
     ],
 )
 def test_first_hit(client, text, fields):
