@@ -42,14 +42,29 @@ any_card_named(const struct catalog *catalog, const char *name)
 	return false;
 }
 
+static bool
+is_in_thesaurus(struct yadeapi *api, const char *word)
+{
+	char *stem = words_stem(api->stemmer, word);
+	struct numbers rows = db_numbers(
+	    api,
+	    db_query(api, "SELECT 1 FROM synonym WHERE typed = ?", "s", stem));
+
+	free(rows.items);
+	free(stem);
+	return rows.count > 0;
+}
+
 /* `scope` holds the classes whose members the path points to. */
 static void
-score_likeness(const struct catalog *catalog, const char *typed,
+score_likeness(struct yadeapi *api, const char *typed,
                const struct numbers *scope, float *scores)
 {
+	const struct catalog *catalog = catalog_get(api);
 	/* What is spelt right is not a typo for something else. */
-	bool sound =
-	    any_card_named(catalog, typed) || catalog_word(catalog, typed);
+	bool sound = any_card_named(catalog, typed) ||
+	             catalog_word(catalog, typed) ||
+	             is_in_thesaurus(api, typed);
 
 	for (size_t n = 0; n < catalog->scopes[YADEAPI_API].end; n++) {
 		const struct card *card = &catalog->cards[n];
@@ -117,7 +132,7 @@ score_path(struct yadeapi *api, const char *text, float *scores)
 		add_bonus(catalog, found.n, EXACT_BONUS + BARE_BONUS, scores);
 	else if (found.whole && found.exact)
 		add_bonus(catalog, found.n, BARE_BONUS, scores);
-	score_likeness(catalog, typed, &scope, scores);
+	score_likeness(api, typed, &scope, scores);
 	score_equivalent(api, found.last, &scope, scores);
 	free(typed);
 	free(scope.items);

@@ -200,3 +200,10 @@ def test_offset_past_the_end(client):
     data = query(client, "hertz", offset=900)
     assert (data["entries"], data["summary"]["count"]) == ([], 0)
     assert "offset" in data["summary"]["hint"]
+
+
+@pytest.mark.parametrize("word", ["silt", "wheat", "flour", "grinding", "shale"])
+def test_a_word_of_the_trade_is_not_a_typo(client, word):
+    data = query(client, word)
+    assert "read_as" not in data["summary"]
+    assert data["entries"][0]["id"] not in ("math.floor", "geom.facetBunker")
