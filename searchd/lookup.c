@@ -66,12 +66,14 @@ lookup_below(struct yadeapi *api, const char *class, const char *name)
 	struct yadeapi_entry *entry = NULL;
 
 	db_begin(api);
-	entry_append_all(api, &list,
-	                 db_query(api,
-	                          "SELECT n FROM mro JOIN entry ON owner = "
-	                          "class WHERE ancestor = " CLASS_IS_1
-	                          " AND name = ?2 ORDER BY depth",
-	                          "ssi", class, name, YADEAPI_CLASS));
+	entry_append_all(
+	    api, &list,
+	    db_query(api,
+	             "SELECT n FROM mro JOIN entry ON owner = "
+	             "class WHERE ancestor = " CLASS_IS_1
+	             " AND name = ?2 ORDER BY (SELECT descendant_count FROM "
+	             "entry WHERE n = class) DESC, depth",
+	             "ssi", class, name, YADEAPI_CLASS));
 	for (size_t i = 1; i < list.count; i++) {
 		keep_common(list.entries[0], list.entries[i]);
 		entry_free(list.entries[i]);

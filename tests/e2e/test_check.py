@@ -186,3 +186,9 @@ def test_a_finding_names_the_timestep_in_force_in_whole_sentences(tmp_path):
     lines = run(SERVER, "check", script).stdout.splitlines()
     assert [line.split(":")[1] for line in lines] == ["4", "7"]
     assert all(". Write " in line for line in lines), lines
+
+
+def test_advice_cites_the_most_general_class(tmp_path):
+    (tmp_path / "a.py").write_text("O.materials[0].friction = 0.3\n")
+    found = run(SERVER, "check", "--no-run", tmp_path / "a.py").stdout
+    assert "FrictMat.frictionAngle" in found
