@@ -141,6 +141,28 @@ def test_failure_names_its_cause(shared_yade, script, source, cause):
     assert cause in record["error"]
 
 
+# The run fails, and its thread goes, just after YADE has said that it is running.
+DIES_WHILE_ASKED = """
+import os, time, yade_mcp_bridge
+hold = yade_mcp_bridge._session.runtime._hold
+def asked():
+    del hold._natively_running
+    go.set()
+    while os.path.exists(hold._thread): time.sleep(0.001)
+    return True
+O.run()
+with hold.mutex:
+    hold._natively_running = asked
+    O.running
+    hold._wanted = False  # as by a pause that comes at once
+"""
+
+
+def test_a_run_that_dies_while_it_is_looked_at(shared_yade, script):
+    source = SCENE + BLOCK + runner("go.wait(); 1 / 0") + DIES_WHILE_ASKED
+    assert "by zero" in run(shared_yade, script, source).get("error", "")
+
+
 NO_DESCRIPTORS = """
 import resource, yade_mcp_bridge
 limits = resource.getrlimit(resource.RLIMIT_NOFILE)

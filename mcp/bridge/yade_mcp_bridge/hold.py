@@ -256,8 +256,10 @@ class Hold:
 
     def _reap(self) -> None:
         """Brings our picture of the run up to date."""
+        # In this order, or a run that ends between the two would look like a new one.
+        gone = not self._live or (self._thread and self._thread_is_gone())
         if self._natively_running():
-            if not self._live or (self._thread and self._thread_is_gone()):
+            if gone:
                 self._track()  # started from C++, or before the bridge
             return
         if not self._live or not self._thread_is_gone():
