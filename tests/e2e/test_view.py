@@ -192,7 +192,7 @@ def test_drawing_leaves_matplotlib_alone(yade):
 
 def test_a_snippets_figures_come_back_once(agent):
     def figures(code):
-        return call(agent, "yade_execute_code", code=code)[1]
+        return call(agent, "yade_execute_code", code=code, timeout=20)[1]
 
     (red,) = figures("import matplotlib.pyplot as plt; plt.bar([0], [1], color='r')")
     assert tuple(red[240, 320]) == (255, 0, 0)
