@@ -192,3 +192,13 @@ def test_nothing_ends_or_hangs_the_bridge(yade, code, error):
     reply = execute(yade, SCENE + code)
     assert error in reply["error"]["message"] if error else reply["ok"], reply
     assert yade.value("import sys; sys.stdin.closed") is False
+
+
+def test_a_failed_snippet_frees_its_file_at_once(shared_yade):
+    count = "import gc, os; gc.disable(); len(os.listdir('/proc/self/fd'))"
+    before = shared_yade.value(count)
+    for _ in range(20):
+        assert not execute(shared_yade, "1 / 0")["ok"]
+    after = shared_yade.value(count)
+    shared_yade.value("gc.enable()")
+    assert after - before < 10

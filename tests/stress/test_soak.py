@@ -8,6 +8,7 @@ from support.live import Agent
 from support.mixed import mixed_call
 
 CALLS = 100_000
+REMEMBERED = 4096  # the replies that the bridge keeps, so that no request runs twice
 
 
 def usage(pid):
@@ -22,6 +23,8 @@ def test_the_server_and_its_yade_stay_flat(tmp_path, record_property):
         task = agent.submit(tmp_path / "a.py", "print('done')")
         agent.finish(task)
         pids = {"server": agent.pid, "YADE": agent.value("import os; os.getpid()")}
+        for _ in range(REMEMBERED):
+            agent.value("1")
         for count in range(CALLS):
             if count == CALLS // 5:
                 warm = {name: usage(pid) for name, pid in pids.items()}

@@ -208,6 +208,7 @@ class Snippets:
             snippet.notes.append(MID_ITERATION)
         _put_away(capture, os.path.join(self._directory, f"snippet-{number}.log"))
         reply = _reply(snippet, method)
+        snippet.error = None  # its traceback holds the snippet, and so the capture
         if watch.facts is not None:
             reply["data"]["scene_facts"] = watch.facts
         return {**reply, "images": snippet.images} if snippet.images else reply
