@@ -143,3 +143,16 @@ text_full_stop(const char *text)
 
 	return length == 0 || strchr(".?!\n", text[length - 1]) ? "" : ".";
 }
+
+bool
+text_among(const char *word, size_t length, const char *words)
+{
+	while (*words) {
+		size_t size = strcspn(words, " ");
+
+		if (size == length && strncmp(words, word, length) == 0)
+			return true;
+		words += size + (words[size] == ' ');
+	}
+	return false;
+}

@@ -88,6 +88,9 @@ unsigned long long text_hash(const char *text);
 /* Reads all of `text` as a decimal integer from `min` to `max`. */
 bool text_to_long(const char *text, long min, long max, long *value);
 
+/* Whether `length` bytes of `word` are one of `words`, apart by spaces. */
+bool text_among(const char *word, size_t length, const char *words);
+
 /* "." if the text needs one to end as a sentence, else "". */
 const char *text_full_stop(const char *text);
 

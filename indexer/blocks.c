@@ -217,14 +217,14 @@ read_directive(struct page *page, size_t i, const char *name)
 		return i + 1;
 	rest = scan_space(rest);
 	page->indent = page->lines[i].indent;
-	if (scan_among(name, length, "math"))
+	if (text_among(name, length, "math"))
 		return read_math(page, i, rest);
-	if (scan_among(name, length, "code code-block sourcecode ipython"))
+	if (text_among(name, length, "code code-block sourcecode ipython"))
 		return add_preformatted(
 		    page, body, skip_deeper(page, body, page->indent), false);
-	if (scan_among(name, length, "figure image index highlight table"))
+	if (text_among(name, length, "figure image index highlight table"))
 		return body;
-	if (scan_among(name, length, "admonition rubric topic")) {
+	if (text_among(name, length, "admonition rubric topic")) {
 		buf_printf(&page->paragraph, "%s:", rest);
 		end_block(page);
 		return body;

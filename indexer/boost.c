@@ -30,7 +30,7 @@ add_default(struct buf *out, const char *value)
 		buf_puts(out, name < end ? "()" : "...");
 		return;
 	}
-	if (scan_among(value, strlen(value), "nan inf -inf")) {
+	if (text_among(value, strlen(value), "nan inf -inf")) {
 		buf_printf(out, "float('%s')", value);
 		return;
 	}
@@ -55,7 +55,7 @@ read_argument(const char *at, bool optional, struct buf *out)
 	const char *type_end = scan_until(type, ")");
 	size_t type_length = (size_t)(type_end - type);
 	size_t length = *type_end ? text_ident_length(type_end + 1) : 0;
-	bool typed = !scan_among(type, type_length, "object");
+	bool typed = !text_among(type, type_length, "object");
 
 	if (length == 0)
 		return NULL;
@@ -73,8 +73,8 @@ read_argument(const char *at, bool optional, struct buf *out)
 	}
 	const char *end = scan_until(at, " ,])");
 	char *value = scan_copy(at, end);
-	if (scan_among(type, type_length, "bool") &&
-	    scan_among(value, strlen(value), "0 1"))
+	if (text_among(type, type_length, "bool") &&
+	    text_among(value, strlen(value), "0 1"))
 		buf_puts(out, *value == '1' ? "True" : "False");
 	else
 		add_default(out, value);
@@ -130,7 +130,7 @@ read_signature(const char *at, bool drop_self, struct buf *out)
 	if (!at || !scan_take(&at, " -> "))
 		return false;
 	length = text_ident_length(at);
-	if (!scan_among(at, length, "object")) {
+	if (!text_among(at, length, "object")) {
 		buf_puts(out, " -> ");
 		buf_add(out, at, length);
 	}

@@ -5,7 +5,6 @@
 
 #include "common/buf.h"
 #include "common/text.h"
-#include "indexer/scan.h"
 
 static const struct {
 	const char *names;
@@ -32,13 +31,13 @@ static void
 add_name(struct buf *out, const char *name, size_t length)
 {
 	for (size_t i = 0; i < COUNT(types); i++) {
-		if (scan_among(name, length, types[i].names)) {
+		if (text_among(name, length, types[i].names)) {
 			buf_puts(out, types[i].python);
 			return;
 		}
 	}
 	/* Eigen's types end in r for Real. */
-	if (scan_among(name, length,
+	if (text_among(name, length,
 	               "Vector2r Vector3r Vector4r Vector6r VectorXr Matrix3r "
 	               "Matrix6r MatrixXr AlignedBox2r AlignedBox3r"))
 		length--;
@@ -56,7 +55,7 @@ read_name(const char *at, const char **name, size_t *length)
 
 		if (size == 0)
 			return at;
-		if (!scan_among(at, size, "const")) {
+		if (!text_among(at, size, "const")) {
 			*name = at;
 			*length = size;
 		}
@@ -73,7 +72,7 @@ read_type(const char *at, struct buf *out)
 	at = read_name(at, &name, &length);
 	if (length == 0)
 		return NULL;
-	bool wrapper = *at == '<' && scan_among(name, length, WRAPPERS);
+	bool wrapper = *at == '<' && text_among(name, length, WRAPPERS);
 	if (!wrapper)
 		add_name(out, name, length);
 	if (*at != '<')

@@ -57,7 +57,7 @@ add_empty(struct buf *out, const char *type)
 		buf_puts(out, "{}");
 	else if (text_equal(type, "str"))
 		buf_puts(out, "''");
-	else if (scan_among(type, strlen(type), "int float bool"))
+	else if (text_among(type, strlen(type), "int float bool"))
 		return add_value(out, "0", type);
 	else if (is_upper(*type) && !is_eigen(type))
 		buf_puts(out, "None");
@@ -122,7 +122,7 @@ add_arithmetic(struct buf *out, const char *at, const char *type)
 	bool real = false; /* the term so far */
 	bool alone = true;
 
-	if (text_equal(type, "bool") && scan_among(at, strlen(at), "0 1")) {
+	if (text_equal(type, "bool") && text_among(at, strlen(at), "0 1")) {
 		buf_puts(out, *at == '0' ? "False" : "True");
 		return true;
 	}
@@ -233,10 +233,10 @@ add_applied(struct buf *out, const char *callee, const char *name,
 		return add_list(out, name, arguments);
 	if (text_starts(name, "tuple["))
 		return add_call(out, "", arguments);
-	if (is_eigen(name) || scan_among(name, strlen(name), "pow sqrt"))
+	if (is_eigen(name) || text_among(name, strlen(name), "pow sqrt"))
 		return add_call(out, name, arguments);
 	return arguments->count == 1 &&
-	       (scan_among(name, strlen(name), "float str") ||
+	       (text_among(name, strlen(name), "float str") ||
 	        strstr(callee, "_ptr<")) &&
 	       add_value(out, arguments->items[0], name);
 }

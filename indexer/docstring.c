@@ -32,11 +32,11 @@ lost_letter(const char *at, bool in_formula)
 	while (is_lower(at[1 + length]))
 		length++;
 	if (length == 0 ||
-	    (*at == '\r' && !scan_among(at + 1, length, AFTER_RETURN)) ||
+	    (*at == '\r' && !text_among(at + 1, length, AFTER_RETURN)) ||
 	    (*at == '\t' &&
-	     !(in_formula && scan_among(at + 1, length, AFTER_TAB))) ||
+	     !(in_formula && text_among(at + 1, length, AFTER_TAB))) ||
 	    (*at == '\n' &&
-	     !(in_formula && scan_among(at + 1, length, AFTER_NEWLINE))))
+	     !(in_formula && text_among(at + 1, length, AFTER_NEWLINE))))
 		return 0;
 	return "abtnvfr"[*at - '\a'];
 }

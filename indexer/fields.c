@@ -10,11 +10,11 @@
 void
 fields_heading(struct buf *label, const char *name, size_t length)
 {
-	if (scan_among(name, length, "return returns Return")) {
+	if (text_among(name, length, "return returns Return")) {
 		buf_puts(label, "Returns");
-	} else if (scan_among(name, length, "rtype")) {
+	} else if (text_among(name, length, "rtype")) {
 		buf_puts(label, "Return type");
-	} else if (scan_among(name, length, "seealso")) {
+	} else if (text_among(name, length, "seealso")) {
 		buf_puts(label, "See also");
 	} else if (length > 0) {
 		buf_putc(label, to_upper(*name));
@@ -47,7 +47,7 @@ read_field(const char *name, struct buf *label)
 	const char *end = name + length;
 
 	if (length == 0 || (*end != ':' && !is_space(*end)) ||
-	    text_starts(end, ":`") || scan_among(name, length, "yref"))
+	    text_starts(end, ":`") || text_among(name, length, "yref"))
 		return NULL;
 	while (*end && (*end != ':' || (end[1] == ':' && is_alpha(end[2]))))
 		end += *end == ':' ? 2 : 1;
@@ -57,9 +57,9 @@ read_field(const char *name, struct buf *label)
 	char *words = scan_copy(name + length, end);
 	if (!*words)
 		fields_heading(label, name, length);
-	else if (scan_among(name, length, "param arg keyword var ivar cvar"))
+	else if (text_among(name, length, "param arg keyword var ivar cvar"))
 		add_parameter(label, words);
-	else if (scan_among(name, length, "type"))
+	else if (text_among(name, length, "type"))
 		buf_printf(label, "Type of %s:", words);
 	else {
 		fields_heading(label, name, length);

@@ -82,16 +82,3 @@ scan_indent(const char *line)
 		column += *line == '\t' ? 8 - column % 8 : 1;
 	return column;
 }
-
-bool
-scan_among(const char *word, size_t length, const char *words)
-{
-	while (*words) {
-		size_t size = strcspn(words, " ");
-
-		if (size == length && strncmp(words, word, length) == 0)
-			return true;
-		words += size + (words[size] == ' ');
-	}
-	return false;
-}

@@ -28,7 +28,4 @@ const char *scan_next_line(const char *at);
 /* The columns of white space that a line begins with; a tab stops at 8. */
 size_t scan_indent(const char *line);
 
-/* Whether `word` is among the `words`, which single spaces keep apart. */
-bool scan_among(const char *word, size_t length, const char *words);
-
 #endif

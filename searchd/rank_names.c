@@ -46,13 +46,12 @@ static bool
 is_in_thesaurus(struct yadeapi *api, const char *word)
 {
 	char *stem = words_stem(api->stemmer, word);
-	struct numbers rows = db_numbers(
+	int found = db_number(
 	    api,
 	    db_query(api, "SELECT 1 FROM synonym WHERE typed = ?", "s", stem));
 
-	free(rows.items);
 	free(stem);
-	return rows.count > 0;
+	return found != 0;
 }
 
 /* `scope` holds the classes whose members the path points to. */

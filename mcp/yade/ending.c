@@ -35,10 +35,16 @@ ending_from_status(int status)
 	return ending;
 }
 
+static char *
+session_file(const char *history, const char *session, const char *name)
+{
+	return xasprintf("%s/sessions/%s/%s", history, session, name);
+}
+
 static bool
 is_locked(const char *history, const char *session, const char *name)
 {
-	char *path = xasprintf("%s/sessions/%s/%s", history, session, name);
+	char *path = session_file(history, session, name);
 	bool locked = file_is_locked(path);
 
 	free(path);
@@ -74,8 +80,7 @@ ending_await(const char *history, const char *session)
 double
 ending_time(const char *history, const char *session)
 {
-	char *path =
-	    xasprintf("%s/sessions/%s/" SUPERVISOR_EXIT, history, session);
+	char *path = session_file(history, session, SUPERVISOR_EXIT);
 	double time = file_modified(path);
 
 	free(path);
@@ -85,7 +90,7 @@ ending_time(const char *history, const char *session)
 bool
 ending_is_idle(const char *history, const char *session)
 {
-	char *path = xasprintf("%s/sessions/%s/" IDLE_NAME, history, session);
+	char *path = session_file(history, session, IDLE_NAME);
 	bool idle = file_exists(path);
 
 	free(path);

@@ -42,7 +42,7 @@ load_once(void)
 		libcurl.global_init(CURL_GLOBAL_DEFAULT);
 }
 
-int
+static int
 http_load(struct error *error)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;

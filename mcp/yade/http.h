@@ -13,9 +13,6 @@ struct http_request {
 	int cancel_fd; /* -1 for none */
 };
 
-/* Loads libcurl, as the functions below do; "library_missing" if it cannot. */
-int http_load(struct error *error);
-
 /*
  * The JSON object of a 2xx reply; else null, with one of these codes:
  *	unreachable	nothing was sent

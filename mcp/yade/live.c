@@ -70,8 +70,9 @@ modernise(cJSON *envelope)
 		                "code", "not_found");
 }
 
-cJSON *
-live_send(struct live *live, const char *command, cJSON *body, double seconds)
+/* As live_send(), but the caller keeps the body. */
+static cJSON *
+ask(struct live *live, const char *command, cJSON *body, double seconds)
 {
 	cJSON *envelope = NULL;
 
@@ -94,11 +95,19 @@ live_send(struct live *live, const char *command, cJSON *body, double seconds)
 		        command, request.url,
 		        envelope ? "answered" : live->failure.message);
 	}
-	cJSON_Delete(body);
 	if (envelope != NULL) {
 		live->failure.code = NULL;
 		modernise(envelope);
 	}
+	return envelope;
+}
+
+cJSON *
+live_send(struct live *live, const char *command, cJSON *body, double seconds)
+{
+	cJSON *envelope = ask(live, command, body, seconds);
+
+	cJSON_Delete(body);
 	return envelope;
 }
 
@@ -122,8 +131,7 @@ cJSON *
 live_send_code(struct live *live, const char *command, cJSON *body,
                double seconds)
 {
-	cJSON *envelope = live_send(
-	    live, command, xcheck(cJSON_Duplicate(body, true)), seconds);
+	cJSON *envelope = ask(live, command, body, seconds);
 	struct error ignored;
 
 	if (!met_idle_exit(live, envelope) ||
@@ -144,17 +152,18 @@ live_stalled(const struct live *live)
 	return text_equal(live->failure.code, "stalled");
 }
 
+#define START_BRIDGE                                       \
+	"import yade_mcp_bridge; yade_mcp_bridge.start() " \
+	"(after `yade-mcp install-bridge`, once)"
+
 static const char *
 advice(const struct live *live)
 {
 	const char *code = live->failure.code;
 
 	if (text_equal(code, "no_bridge") && !live->app->settings.no_autostart)
-		return "yade_execute_code or yade_execute_task starts one. For "
-		       "the "
-		       "user's own YADE, run in it: import yade_mcp_bridge; "
-		       "yade_mcp_bridge.start() (after `yade-mcp "
-		       "install-bridge`, once).";
+		return "yade_execute_code or yade_execute_task starts one. "
+		       "For the user's own YADE, run in it: " START_BRIDGE ".";
 	if (text_equal(code, "several_bridges"))
 		return "Pick one with yade_session, action use.";
 	if (text_equal(code, "library_missing"))
@@ -170,8 +179,7 @@ advice(const struct live *live)
 	if (text_equal(code, "refused"))
 		return "Check --bridge-url, and the token (--bridge-token-file "
 		       "or YADE_MCP_TOKEN).";
-	return "In YADE, run: import yade_mcp_bridge; yade_mcp_bridge.start() "
-	       "(after `yade-mcp install-bridge`, once). Then try again.";
+	return "In YADE, run: " START_BRIDGE ". Then try again.";
 }
 
 /* Null unless the request broke off because YADE died. */

@@ -9,6 +9,7 @@ import threading
 from typing import Any, Callable, TypeVar
 
 T = TypeVar("T")
+MainThreadCall = Callable[[Callable[[], Any]], Any]
 
 POLL_SECONDS = 0.02
 _WINDOWS = ("View", "Controller", "Inspector", "Generator")
@@ -60,9 +61,7 @@ def main_thread() -> MainThread | None:
     return MainThread(core)
 
 
-def carry_windows(
-    on_main_thread: Callable[[Callable[[], Any]], Any], in_task: Callable[[], bool]
-) -> None:
+def carry_windows(on_main_thread: MainThreadCall, in_task: Callable[[], bool]) -> None:
     """Makes qt.View() and its like open their windows for a task's script."""
 
     def carried(native: Callable[..., Any]) -> Callable[..., Any]:

@@ -13,7 +13,7 @@ from .guards import Guards
 from .history import History, Task
 from .hold import Hold, after
 from .replies import Refusal
-from .snippets import MainThreadCall, Snippets
+from .snippets import Snippets
 from .tasks import Tasks
 
 # Beside a busy Python loop, a thread waits this long for the GIL after every system
@@ -26,7 +26,7 @@ _Value = TypeVar("_Value")
 
 class Runtime:
     def __init__(
-        self, history: History, on_main_thread: MainThreadCall | None = None
+        self, history: History, on_main_thread: gui.MainThreadCall | None = None
     ) -> None:
         self.namespace: dict[str, Any] = vars(sys.modules["__main__"])
         self._hold = Hold(importlib.import_module("yade.wrapper").Omega())

@@ -18,10 +18,9 @@ from typing import Any, Callable
 
 from . import engine_threads, figures, job, output, scene_watch, tracebacks, values
 from .guards import Guards, is_clean_exit
+from .gui import MainThreadCall
 from .hold import Hold, after, poll
 from .program import UNSET, Program
-
-MainThreadCall = Callable[[Callable[[], Any]], Any]
 
 _KEEP_OVER = 4096  # bytes of output past which its file stays
 _REPLY_BYTES = 256 * 1024

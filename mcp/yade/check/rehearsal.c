@@ -113,7 +113,6 @@ cJSON *
 rehearsal_run(const struct script_check *request, const char *text,
               struct error *error)
 {
-
 	char *scratch = xasprintf("%s/yade-check-XXXXXX", path_temporary());
 	char *named = path_directory(request->path),
 	     *directory = realpath(named, NULL);

@@ -178,9 +178,11 @@ scene_degrees(struct check *check, const struct scene *scene)
 		double value = json_number(angle, "value", 0);
 		bool used = false;
 
-		if (!class || !attribute || value <= RIGHT_ANGLE ||
-		    is_reported(check,
-		                angle_line(check, class, attribute, value)))
+		if (!class || !attribute || value <= RIGHT_ANGLE)
+			continue;
+		int line = angle_line(check, class, attribute, value);
+
+		if (is_reported(check, line))
 			continue;
 		for (size_t i = 0; i < scene->group_count; i++)
 			used |= text_equal(
@@ -191,7 +193,7 @@ scene_degrees(struct check *check, const struct scene *scene)
 		check_report(check,
 		             used && value >= 5 ? SEVERITY_ERROR
 		                                : SEVERITY_WARNING,
-		             angle_line(check, class, attribute, value), fix,
+		             line, fix,
 		             "%s.%s is %g, which looks like degrees. YADE "
 		             "takes radians, and its tangent is %.3g.",
 		             class, attribute, value, tan(value));

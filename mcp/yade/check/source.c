@@ -70,14 +70,7 @@ source_keyword(const struct source *source, const struct node *call,
 bool
 source_among(const char *words, const char *word)
 {
-	size_t length = strlen(word);
-
-	for (const char *p = words; length > 0 && (p = strstr(p, word)) != NULL;
-	     p++)
-		if ((p == words || p[-1] == ' ') &&
-		    (p[length] == ' ' || p[length] == '\0'))
-			return true;
-	return false;
+	return text_among(word, strlen(word), words);
 }
 
 bool

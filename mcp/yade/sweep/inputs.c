@@ -87,7 +87,6 @@ lay_out_entry(const char *from, const char *to, struct error *error)
 		    error, "file_error",
 		    "cannot copy the input %s: %s; make room, and resume",
 		    strrchr(from, '/') + 1, strerror(errno));
-		unlink(to);
 		return -1;
 	}
 	utimensat(AT_FDCWD, to,
