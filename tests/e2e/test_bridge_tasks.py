@@ -53,6 +53,52 @@ def test_snippets_see_boundaries_and_change_nothing(shared_yade, script, advance
     assert yade.value(state) == undisturbed
 
 
+SHEAR_BOX = """
+for centre in (0, 5, 0), (5, 5, 0), (0, 0, 0), (0, 9, 0), (0, 5, -5), (0, 5, 5):
+    O.bodies.append(box(Vector3(centre) + (20, 0, 0), (1, 1, 1), fixed=True))
+ids = dict(zip("boxleft boxright boxbas topbox boxback boxfront".split(), range(2, 8)))
+O.engines += [{}(gammalim=-1, **{{"id_" + name: ids[name] for name in ids}})]
+"""
+PAUSERS = {
+    "KinemCNLEngine": SHEAR_BOX.format("KinemCNLEngine"),
+    "KinemCNSEngine": SHEAR_BOX.format("KinemCNSEngine"),
+    "Peri3dController": """
+O.periodic = True
+O.cell.setBox(20, 20, 20)
+O.engines += [Peri3dController(goal=(-1e-3, 0, 0, 0, 0, 0), nSteps=50)]
+""",
+    "TriaxialCompressionEngine": """
+O.bodies.clear()
+O.bodies.append(aabbWalls([(-1, -1, -1), (1, 1, 1)], thickness=0.1))
+O.bodies.append(sphere((0, 0, 0), 0.5))
+triax = TriaxialCompressionEngine(autoStopSimulation=True, noFiles=True)
+triax.currentState, triax.fixedPoroCompaction, triax.fixedPorosity = 4, True, 0
+to_limbo = PyRunner(command="triax.currentState = 5", firstIterRun=30, nDo=1)
+O.engines = [ForceResetter(), to_limbo, triax]
+""",
+}
+STOPPED_IN_EACH_STEP = """
+import time
+hold = __import__('yade_mcp_bridge')._session.runtime._hold
+def await_our_stop():
+    while O.iter >= {} - 3 and not hold._suspended:
+        time.sleep(0.001)
+O.engines = [PyRunner(command="await_our_stop()", iterPeriod=1)] + O.engines
+"""
+
+
+@pytest.mark.parametrize("engine", PAUSERS)
+def test_an_engines_pause_in_the_step_of_our_stop(shared_yade, script, engine):
+    yade, scene, advance = shared_yade, SCENE + PAUSERS[engine], "O.run(5100, True)"
+    assert run(yade, script, scene + advance)["status"] == "completed"
+    end = yade.value("O.iter")
+    assert 10 < end < 5100
+    task = submit(yade, script, scene + STOPPED_IN_EACH_STEP.format(end) + advance)
+    while (state := status(yade, task)["status"]) not in TERMINAL:
+        yade.value("O.iter")
+    assert (state, yade.value("O.iter")) == ("completed", end)
+
+
 def test_run_from_before_the_bridge_is_held(tmp_path, home):
     with Yade(tmp_path, home, before=SCENE + "O.run()") as yade:
         look = "import time; i = O.iter; time.sleep(.01); O.iter - i, O.running"

@@ -21,6 +21,7 @@ from typing import Any, Callable, Protocol
 
 from . import crash, engine_threads, tracebacks
 from .alarm import Alarm
+from .pausers import Pausers
 
 # A run that we did not start has no known thread. It counts as stopped once it has
 # been at a boundary for the first time, or inside one iteration for the second.
@@ -99,6 +100,7 @@ class Hold:
         self._live = False  # its thread may still exist
         self._thread: str | None = None
         self._targets: dict[str, Any] = {}
+        self._pausers: Pausers | None = None  # of a run that we started
         self._launched_at = (0, -1)  # iteration and substep
         self._last_error: object = None  # sys.last_value before the run
         self._seen = ((0, 0), 0.0)  # for an unknown thread: where it was, since when
@@ -273,7 +275,7 @@ class Hold:
     def _track(self) -> None:
         self._live = self._wanted = True
         self._suspended = False
-        self._thread = None
+        self._thread = self._pausers = None
         self._launched_at = self._position()
         self._seen = (self._launched_at, time.monotonic())
         self._last_error = getattr(sys, "last_value", None)
@@ -284,6 +286,7 @@ class Hold:
     def _launch(self) -> None:
         time = self.on_standstill and self.on_standstill()
         self._track()
+        self._pausers = Pausers(self.omega)
         if time is not None:
             self.alarm.arm(time)
         try:
@@ -329,6 +332,8 @@ class Hold:
         if failed:
             self.failure = tracebacks.engine_failure(position[0], self._last_error)
         if failed or self._has_arrived() or not self._suspended:
+            self._wanted = False
+        elif self._pausers is not None and self._pausers.have_paused():
             self._wanted = False
 
     def _has_arrived(self) -> bool:
