@@ -78,6 +78,7 @@ DIST_ROOT = $(BUILD)/dist/$(DIST)
 DIST_DOCS = $(DIST_ROOT)/share/doc/yade-mcp
 # The text of the GPL, which has to go with YADE's.
 GPL ?= /usr/share/common-licenses/GPL-2
+LAPACK_LICENCE ?= /usr/share/doc/liblapack-dev/copyright
 
 $(BUILD)/obj/portable: scripts/portable.c
 	@mkdir -p $(@D)
@@ -97,6 +98,7 @@ dist: all $(BUILD)/obj/portable
 	scripts/portable $(DIST_ROOT) $(BUILD)/obj/portable \
 		$(call library,libcurl) $(call library,libmicrohttpd)
 	install -D -m 644 '$(GPL)' $(DIST_DOCS)/GPL-2
+	install -m 644 '$(LAPACK_LICENCE)' $(DIST_DOCS)/copyright.lapack
 	cp -R README.md CHANGELOG.md docs LICENSE debian/copyright $(DIST_DOCS)
 	tar -czf $(BUILD)/$(DIST).tar.gz -C $(BUILD)/dist --sort=name \
 		--owner=0 --group=0 --numeric-owner --mode=go=u-w $(DIST)

@@ -6,6 +6,7 @@ would lower the rebound.
 What it should give: the spheres part with the restitution that you asked for, within
 0.02. With restitution=1, the largest overlap and the time of contact are those of
 Hertz's theory, within 0.5 %. The time then falls with the fifth root of the speed.
+YADE 2021 damps too little, and gives 0.63 for restitution=0.6.
 """
 
 import json

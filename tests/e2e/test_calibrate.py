@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support.live import Agent
 from support.programs import SERVER, run
-from support.sweeps import SCRIPT
+from support.sweeps import REBOUNDS_TOO_HIGH, SCRIPT
 
 SOIL = """\
 import sys
@@ -63,7 +63,8 @@ def test_a_real_rebound_from_the_command_line(agent):
     fit = (SERVER, "calibrate", SCRIPT, "en=.2:0.95", "--result", "restitution=0.62")
     done = run(*fit, "--tolerance", "0.002", "--budget", "10")
     assert done.returncode == 0, done.stderr
-    assert float(done.stdout.split()[2]) == pytest.approx(0.62, abs=0.003)
+    en = 0.586 if REBOUNDS_TOO_HIGH else 0.62
+    assert float(done.stdout.split()[2]) == pytest.approx(en, abs=0.003)
     assert "meets every target" in done.stdout
     (task,) = agent.data("yade_list_tasks")["tasks"]
     assert (task["task_type"], task["result"]["met"]) == ("calibration", True)

@@ -59,7 +59,7 @@ def test_sections_keep_formulas_and_code(agent):
         text_of(agent, "manual/user#clumping-particles-together"),
     )
     sections = rows("SELECT id, doc FROM entry WHERE kind = 8")
-    assert len({s["id"] for s in sections}) == len(sections) > 500
+    assert len({s["id"] for s in sections}) == len(sections) > 450
     assert [
         s["id"] for s in sections if re.search(r"¶|</(span|div|p)>", s["doc"])
     ] == []

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import pytest
 from support.console import yade_console
@@ -122,7 +123,9 @@ def test_snippets(agent, tmp_path):
     agent.run("import sys\nO.dt /= 2\nsys.exit()\nFAILED")
 
     script, doubts = agent.compare(tmp_path)
-    assert "LOOK" not in script and "FAILED" not in script
+    assert "LOOK" not in script
+    # Before 3.11, Python does not tell which statement of a line has failed.
+    assert script.count("FAILED") == (sys.version_info < (3, 11))
     assert "kick = random.random()  # why\n" in script
     # Only those that something in the same snippet follows stay as they were.
     assert script.count("\nO.run()\n") == 2 and script.count("\nO.pause()\n") == 1

@@ -26,7 +26,9 @@ def build_example(prefix, output):
     page = (prefix / "share/man/man3/yadeapi.3").read_text()
     source = re.search(r"EXAMPLES\n.Bd -literal\n(.*?)\.Ed", page, re.S)[1]
     source = source.replace("\\e", "\\") + CLASH
-    env = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    link = prefix.with_name("link-to-prefix")  # pkgconf 1.7 cannot quote a space
+    link.symlink_to(prefix)
+    env = {**os.environ, "PKG_CONFIG_PATH": str(link / "lib/pkgconfig")}
     flags = succeed(run("pkg-config", "--cflags", "--libs", "yadeapi", env=env))
     flags = shlex.split(f"{flags} {os.environ.get('CFLAGS', '')} -Wall -Werror")
     succeed(run("cc", "-o", output, "-xc", "-", *flags, input=source))
@@ -100,6 +102,7 @@ def test_the_tarball_runs_where_it_is_put(tmp_path, monkeypatch):
         "share/doc/yade-mcp/CHANGELOG.md",
         "share/doc/yade-mcp/GPL-2",
         "share/doc/yade-mcp/copyright",
+        "share/doc/yade-mcp/copyright.lapack",
         "share/man/man1/yade-mcp.1",
         "share/man/man3/FrictMat.3yade",
     }

@@ -129,7 +129,7 @@ def test_bad_requests_for_frames_are_refused(agent, tmp_path):
     for more, word in (
         ({"frame_interval": 0}, "above 0"),
         ({"frame_values": ["b.id"]}, "frame_interval"),
-        ({"frame_interval": 1, "frame_values": ["b.("]}, "syntax"),
+        ({"frame_interval": 1, "frame_values": ["b.("]}, "Cannot use 'b.('"),
     ):
         assert word in agent.error("yade_execute_task", **task, **more)["message"]
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import pytest
 from support.live import TWO_BODIES, Agent
@@ -84,7 +85,7 @@ def test_rows_share_the_stand_ins(tmp_path):
     rows = list(csv.DictReader(table.open(encoding="utf-8-sig")))
     assert rows[0]["result"] == "3000" and "qt.View()" in rows[0]["note"]
     assert "No step ran" in rows[1]["note"]
-    assert b"77\n" in [p.read_bytes() for p in table.parent.rglob("*") if p.is_file()]
+    assert Path(rows[2]["log"]).read_text().splitlines()[-1] == "77"
 
 
 def test_python_2_is_named_with_every_place(finish, tmp_path):

@@ -34,7 +34,7 @@ def test_scenarios_as_tasks(yade, tmp_path):
             assert status["task_status"] == "completed", status
             figures.append(result_line(status["output"]))
         for name in set(ALL) - set(NAMES):
-            status = agent.finish(agent.submit(SCENARIOS / name))
+            status = agent.finish(agent.submit(SCENARIOS / name, start="fresh"))
             assert "built without" in status["error"]
     assert len(ALL) == 6 and looks > 20
     assert figures == expected.result()

@@ -96,7 +96,11 @@ def test_the_tasks_and_the_scene(study):
             code=f"O.load({str(scene)!r})\n"
             "[[*b.state.pos, b.shape.radius] for b in O.bodies]",
         )
-        assert reply["data"]["result"] == [[0, 0, 0, 0.5], [1, 2, 3, 0.25]]
+        # YADE opens only the scenes of its own release.
+        if meta()["yade_version"] == "2023.02a":
+            assert reply["data"]["result"] == [[0, 0, 0, 0.5], [1, 2, 3, 0.25]]
+        else:
+            assert reply["error"]["message"], reply
         # Only the record of the choice leads to the session that saved it.
         assert str(scene) in reply["session"]["note"]
         check_tasks(agent)

@@ -152,7 +152,7 @@ def test_any_expression_colours_the_bodies(agent):
     assert (data["color_range"], data["without_value"]) == ([2, 2], 9)
     assert view(agent, color_by="b.state.pos")[0]["color_range"] == [0, 9]
     assert "color_range" not in view(agent, color_by="'ab'[b.id % 2]")[0]
-    for text, word in ("b.sate", "sate"), ("b.(", "syntax"), ("i.id1", "uses i"):
+    for text, word in ("b.sate", "sate"), ("b.(", "use 'b.('"), ("i.id1", "uses i"):
         error = agent.error("yade_view", color_by=text)
         assert error["code"] == "invalid_expression" and word in error["message"]
     assert "minimum" in agent.error("yade_view", color_range=[1, 1])["message"]

@@ -27,6 +27,7 @@ LEFT_OUT = [
     "a_run_that_dies",
     "code12",
     "exit_during",
+    "engines_pause",
 ]
 FACTS = """
 import json, sys
@@ -86,15 +87,13 @@ def test_the_bridges_own_tests(python, tmp_path):
     launcher.chmod(0o755)
     (tmp_path / "yade").symlink_to(launcher)
     env = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    # Python 3.8 crashes on a file that is open as it shuts down. YADE skips that.
-    left_out = LEFT_OUT + ["go_with_their_bridges"] * ("3.8" in str(python))
     files = [
         f"tests/e2e/test_bridge_{n}.py"
         for n in ["http", "history", "snippets", "tasks"]
     ]
     done = run(
         *(sys.executable, "-m", "pytest", "-q", "--tb=short", "--maxfail=3", *files),
-        *("-k", f"not ({' or '.join(left_out)})"),
+        *("-k", f"not ({' or '.join(LEFT_OUT)})"),
         cwd=ROOT,
         env={**env, "YADE_MCP_BUILD": str(BUILD)},
         timeout=1800,

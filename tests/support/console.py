@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -22,7 +23,8 @@ class Console:
         return subprocess.check_output([*self._tmux, *arguments], text=True, **options)
 
     def screen(self):
-        return self.tmux("capture-pane", "-p", "-J", "-S", "-200")
+        text = self.tmux("capture-pane", "-p", "-J", "-S", "-200")
+        return re.sub(" +\n", "\n", text)  # an older tmux pads its lines
 
     def await_prompt(self):
         def last_line():

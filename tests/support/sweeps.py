@@ -2,11 +2,18 @@
 
 import pytest
 
+from support.api import meta
 from support.programs import ROOT
 
 SCRIPT = ROOT / "tests/scenarios/sweep_restitution.py"
 TABLE = SCRIPT.with_suffix(".table")
-RESTITUTIONS = pytest.approx([0.499978, 0.699761, 0.899920, 0.699748], abs=1e-6)
+REBOUNDS_TOO_HIGH = meta()["yade_version"] < "2022"
+RESTITUTIONS = pytest.approx(
+    [0.549288, 0.717419, 0.901701, 0.715822]
+    if REBOUNDS_TOO_HIGH
+    else [0.499978, 0.699761, 0.899920, 0.699748],
+    abs=1e-6,
+)
 PRELUDE = "readParamsFromTable(x=0)\nfrom yade.params import table\nx = table.x\n"
 
 

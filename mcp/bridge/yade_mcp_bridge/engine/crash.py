@@ -75,5 +75,6 @@ def _show_after_death(stacks: int, terminal: int) -> None:
         )
     finally:
         os.close(theirs)
-    lifeline = open(ours, "wb", buffering=0)  # noqa: SIM115
-    os.register_at_fork(after_in_child=lifeline.close)
+    # No file object: before 3.10, Python crashes on one that outlives its modules.
+    lifeline = [ours]
+    os.register_at_fork(after_in_child=lambda: lifeline and os.close(lifeline.pop()))

@@ -331,9 +331,8 @@ class Hold:
         failed = position[1] != -1 and not unbegun
         if failed:
             self.failure = tracebacks.engine_failure(position[0], self._last_error)
-        if failed or self._has_arrived() or not self._suspended:
-            self._wanted = False
-        elif self._pausers is not None and self._pausers.have_paused():
+        ended = failed or self._has_arrived() or not self._suspended
+        if ended or (self._pausers is not None and self._pausers.have_paused()):
             self._wanted = False
 
     def _has_arrived(self) -> bool:

@@ -6,6 +6,7 @@ The child does the rest.
 
 from __future__ import annotations
 
+import builtins
 import contextlib
 import functools
 import importlib
@@ -218,6 +219,7 @@ class Interpreter:
             tracebacks.remember_lines(text, filename)
         for name in head["modules"]:  # an import would run them again
             sys.modules[name] = types.ModuleType(name)
+            vars(sys.modules[name])["__builtins__"] = vars(builtins)  # for Python 3.9
         marks.install()
         state = pickling.Unpickler(stream).load()
         for name, scope in state["scopes"].items():
