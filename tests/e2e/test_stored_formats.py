@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support.api import meta
 from support.live import Agent
 from support.programs import ROOT, SEARCH, run
 from support.sweeps import column

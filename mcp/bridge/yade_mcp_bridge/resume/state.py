@@ -25,7 +25,7 @@ from ..base import files
 from ..engine import memory, tracebacks
 from ..engine import omega as wrapped
 from ..engine.library import is_library, users_modules
-from . import continuation, marks, pickling, written
+from . import continuation, marks, pickling, unsaved, written
 from .stack import Frame, Stack
 
 PYTHON = importlib.util.MAGIC_NUMBER.hex()  # functions are stored as bytecode
@@ -50,21 +50,11 @@ def _is_ours(value: Any) -> bool:
     return isinstance(code, types.CodeType) and tracebacks.is_ours(code.co_filename)
 
 
-def _lasting_forces(omega: Any) -> list[Any]:
-    """O.save() leaves them out."""
-    forces = omega.forces
-    if not forces.getPermForceUsed():
-        return []
-    forces.f(0, sync=True)  # a PyRunner may have added some since the last step
-    found = [(b.id, forces.permF(b.id), forces.permT(b.id)) for b in omega.bodies]
-    return [one for one in found if one[1].norm() or one[2].norm()]
-
-
 def _scenes_in_memory(omega: Any) -> dict[str, bytes]:
     found = {}
     for mark in omega.lsTmp():
         with open(memory.new_file("scene"), "rb") as file:
-            omega.tmpToFile(f"/proc/self/fd/{file.fileno()}", mark)
+            omega.tmpToFile(mark, f"/proc/self/fd/{file.fileno()}")
             found[mark] = file.read()
     return found
 
@@ -142,7 +132,7 @@ class Interpreter:
         state: dict[str, Any] = {
             "scopes": {module: keepable(scope) for module, scope in scopes.items()},
             "chance": chance,
-            "forces": _lasting_forces(self._omega),
+            "unsaved": unsaved.gather(self._omega),
         }
         if "yade.plot" in sys.modules:
             plot = vars(sys.modules["yade.plot"])
@@ -151,6 +141,8 @@ class Interpreter:
         fields: dict[str, Any] = {"python": PYTHON}
         if script is not None:
             try:
+                if why_not := unsaved.obstacle(self._omega):
+                    raise continuation.Unresumable(why_not)
                 state["script"] = self._place(
                     script, context, keepable, state["scopes"]
                 )
@@ -228,9 +220,7 @@ class Interpreter:
                 params, mark = importlib.import_module("yade.params"), name[12:]
                 setattr(params, mark, sys.modules[name])
                 vars(params)["__all__"] += [mark] * (mark not in params.__all__)
-        for number, force, torque in state["forces"]:
-            omega.forces.setPermF(number, force)
-            omega.forces.setPermT(number, torque)
+        unsaved.put_back(omega, state["unsaved"])
         random.setstate(state["chance"][0])
         if state["chance"][1] is not None:
             importlib.import_module("numpy.random").set_state(state["chance"][1])
