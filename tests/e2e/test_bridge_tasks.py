@@ -216,7 +216,7 @@ def restore():
     while yade_mcp_bridge._session.runtime.busy(): time.sleep(0.01)
     resource.setrlimit(resource.RLIMIT_NOFILE, limits)
     print('restored', file=sys.__stdout__, flush=True)
-threading.Thread(target=restore).start()
+threading.Thread(target=restore, daemon=True).start()
 go.wait()
 resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
 """
@@ -286,6 +286,33 @@ ctypes.string_at(0)
     assert log.startswith("python and C")
     crash = yade.history / "sessions" / yade.session / "crash"
     assert 'script.py", line 5' in crash.read_text()
+
+
+def test_a_task_ends_with_the_threads_of_its_script(shared_yade, script):
+    text = """
+import concurrent.futures, threading, time
+def drive():
+    global result
+    time.sleep(0.3)
+    O.run(500, True)
+    result = O.iter
+pool = concurrent.futures.ThreadPoolExecutor()
+pool.submit(print)
+threading.Thread(target=drive).start()
+threading.Thread(target=lambda: time.sleep(600), daemon=True).start()
+"""
+    data = run(shared_yade, script, SCENE + text)
+    assert (data["status"], data["result"]) == ("completed", 500)
+    assert "thread" not in data.get("note", "")
+
+
+def test_an_interrupt_ends_the_threads_of_the_script(shared_yade, script):
+    text = "import threading\ndef drive():\n    while True: O.run(9, True)\n"
+    text += "driver = threading.Thread(target=drive); driver.start()"
+    task = begin(shared_yade, script, SCENE, text)
+    until(lambda: shared_yade.value("O.iter > 20"))
+    assert interrupt(shared_yade, task)["status"] == "interrupted"
+    until(lambda: not shared_yade.value("driver.is_alive()"))
 
 
 def test_exit_during_a_task(yade, script):

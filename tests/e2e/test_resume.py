@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,38 @@ if __name__ == '__main__':
     steps.append(main())
 """
     + END,
+    "libraries": """\
+import logging, numpy, sys
+import matplotlib.pyplot as plt
+class Tee:
+    def __init__(self):
+        self.streams = sys.stdout, open('printed.txt', 'w')
+    def write(self, text):
+        for stream in self.streams:
+            stream.write(text)
+    def flush(self):
+        pass
+sys.stdout = Tee()
+logging.basicConfig(filename='root.txt', level=logging.INFO, format='%(message)s')
+logging.getLogger('dem').addHandler(logging.FileHandler('dem.txt', 'w'))
+numpy.set_printoptions(precision=2)
+plt.rcParams['lines.linewidth'] = 7
+plt.figure('idle'); plt.figure('curves')
+rows = numpy.zeros((6, 2), order='F')
+iterations, heights = rows[::-1, 0], rows.T[1]
+O.saveTmp('start')
+for n in range(6):
+    O.run(100, True)
+    iterations[n], heights[n] = O.iter, ball.state.pos[2]
+    logging.getLogger('dem').info('%d', O.iter)
+    print(rows[:, 1] / 3)
+    plt.plot([n])
+steps += rows.tolist(), [line.get_linewidth() for line in plt.gca().lines]
+steps += plt.get_figlabels(), plt.gcf().get_label()
+O.loadTmp('start')
+fall = O.engines[1]
+"""
+    + END,
     "enter": "view = qt.View()\nO.run(600)\ninput('Press Enter')\nview.close()" + END,
     "polling": "O.run(600)\nwhile O.running:\n    time.sleep(0.01)\nO.wait()" + END,
 }
@@ -115,6 +148,7 @@ def advance(steps):
     return O.iter
 """
 FILES = "log.txt", "table.csv", "more.txt", "force.txt", "last.txt", "stages.txt"
+FILES += "printed.txt", "root.txt", "dem.txt"
 
 
 @pytest.fixture(scope="module")
@@ -193,6 +227,51 @@ def test_a_task_is_rewound_to_an_earlier_checkpoint(agent, tmp_path):
     ]
 
 
+def test_what_another_task_wrote_meanwhile_is_spared(agent, tmp_path):
+    text = """\
+results = open('results.txt', 'a')
+O.run(600, True)
+print('first', file=results)
+"""
+    task = interrupted(agent, tmp_path, text)
+    other = "print('other', file=open('results.txt', 'a')); open('log.txt', 'w')"
+    agent.finish(agent.submit(tmp_path / "b.py", other, start="fresh"))
+    before = written(tmp_path)
+    refused = resume(agent, task)
+    assert "has rewritten log.txt" in refused["error"] and written(tmp_path) == before
+    (tmp_path / "log.txt").unlink()
+    status = resume(agent, refused["task_id"])
+    assert (tmp_path / "results.txt").read_text().split() == ["other", "first"]
+    assert (tmp_path / "more.txt").read_text().split() == [*map(str, range(1, 600))]
+    assert "Others may have added to results.txt" in status["note"]
+    assert "log.txt was gone" in status["note"]
+
+
+def test_what_else_has_changed_since_is_named(agent, tmp_path):
+    text = "os.system('echo 1 >>shell.txt'); open('results.txt', 'a'); O.run(600, True)"
+    task = interrupted(agent, tmp_path, text)
+    for name in "shell.txt", "results.txt":
+        (tmp_path / name).write_text("by hand")
+        os.utime(tmp_path / name, (time.time() + 60,) * 2)
+    note = resume(agent, task)["note"]
+    assert "changed shell.txt" in note and "added to results.txt" in note
+    assert (tmp_path / "results.txt").read_text() == "by hand"
+
+
+def test_the_findings_from_before_the_checkpoint_stand(agent, tmp_path):
+    text = """\
+O.bodies.append([sphere((20, 0, 0), 0.5), sphere((20.7, 0, 0), 0.5)])
+contacts = InteractionLoop([Ig2_Sphere_Sphere_ScGeom()],
+    [Ip2_FrictMat_FrictMat_FrictPhys()], [Law2_ScGeom_FrictPhys_CundallStrack()])
+O.engines = O.engines[:1] + [InsertionSortCollider([Bo1_Sphere_Aabb()]), contacts
+    ] + O.engines[1:]
+O.run(600, True)
+"""
+    status = resume(agent, interrupted(agent, tmp_path, text))
+    assert (status["task_status"], status["health"]) == ("completed", "suspect")
+    assert "initial-overlap" in [finding["rule"] for finding in status["findings"]]
+
+
 def test_what_cannot_go_on_is_restored_and_said(agent, tmp_path):
     text = """\
 lost = (i for i in [1])
@@ -269,20 +348,21 @@ def test_a_crashed_task_goes_on_in_a_new_yade(tmp_path, home):
     assert (tmp_path / "stages.txt").read_text() == "done" * 6
 
 
+def has_saved(project):
+    records = project.glob(".yade-mcp/checkpoints/????????/checkpoint.json")
+    try:
+        return any(json.loads(r.read_text())["iteration"] > 250 for r in records)
+    except OSError:  # it was pruned
+        return False
+
+
 @pytest.mark.parametrize("edited", [False, True])
 def test_a_row_goes_on_unless_its_script_has_changed(tmp_path, home, edited):
-    def saved(_):
-        records = tmp_path.glob(".yade-mcp/checkpoints/????????/checkpoint.json")
-        try:
-            return any(json.loads(r.read_text())["iteration"] > 250 for r in records)
-        except OSError:  # it was pruned
-            return False
-
     text = SCENE + STYLES["for"] + "result['x'] = x"
     with Agent(cwd=tmp_path) as agent:
         arguments = {"parameters": {"x": [3]}, "checkpoint_seconds": 0.1}
         task = sweep(agent, tmp_path / "a.py", text, **arguments)
-        agent.until(task, saved)
+        agent.until(task, lambda _: has_saved(tmp_path))
         agent.data("yade_interrupt_task", task_id=task)
         agent.finish(task)
         (home / "go").touch()
@@ -296,3 +376,17 @@ def test_a_row_goes_on_unless_its_script_has_changed(tmp_path, home, edited):
     assert files["more.txt"].split() == [*map(str, range(1, 600))]
     assert files["log.txt"].split() == [*map(str, range(1, 600)), "end"]
     assert not (tmp_path / "more.txt").exists()
+
+
+def test_a_row_keeps_a_result_that_it_printed_before_its_checkpoint(tmp_path, home):
+    text = SCENE + "print('RESULT', x); O.run(600, True)"
+    with Agent(cwd=tmp_path) as agent:
+        arguments = {"parameters": {"x": [3]}, "checkpoint_seconds": 0.1}
+        task = sweep(agent, tmp_path / "a.py", text, **arguments)
+        agent.until(task, lambda _: has_saved(tmp_path))
+        agent.data("yade_interrupt_task", task_id=task)
+        agent.finish(task)
+        (home / "go").touch()
+        agent.data("yade_sweep", resume=task)
+        (row,) = agent.finish(task)["rows"]
+    assert (row["result"], "resumed_from" in row) == (3, True)

@@ -12,6 +12,7 @@
 #include "common/jsonfile.h"
 #include "common/text.h"
 #include "mcp/yade/store/layout.h"
+#include "mcp/yade/sweep/outcome.h"
 
 #define MOST_NAMED 5 /* of the files outside the working directory */
 
@@ -35,11 +36,12 @@ int
 attempt_keep(const char *row_directory, bool goes_on, struct error *error)
 {
 	const char *staying =
-	    goes_on ? "lock attempts overlay files opened run.json"
-	            : "lock attempts";
+	    goes_on
+	        ? "lock attempts overlay files opened run.json " OUTCOME_CARRIED
+	        : "lock attempts";
 	struct strlist names = { 0 };
 	char *kept = NULL;
-	int status = 0;
+	int status = goes_on ? outcome_carry(row_directory, error) : 0;
 
 	for (int n = 1; kept == NULL || file_exists(kept); n++) {
 		free(kept);

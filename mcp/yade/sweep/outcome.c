@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/clip.h"
+#include "common/file.h"
 #include "common/jsonfile.h"
 #include "common/text.h"
 #include "mcp/yade/store/layout.h"
@@ -27,20 +28,47 @@ add_note(cJSON *record, const char *text)
 }
 
 /* Only the last line with the mark counts; an earlier one is out of date. */
-static void
-set_printed_result(const char *log, cJSON *record)
+static char *
+marked_line(const char *directory, const char *name)
 {
 	struct log_request request = { .filter = RESULT_MARK,
 		                       .limit = MOST_MARKED_LINES,
 		                       .whole_lines = true };
-	const char *text = NULL;
+	char *log = xasprintf("%s/%s", directory, name), *line = NULL;
 	struct log_page page;
-	struct error ignored;
 
 	logfile_page(log, NULL, &request, &page);
-	for (size_t i = 0; i < page.lines.count && text == NULL; i++)
+	for (size_t i = 0; i < page.lines.count && line == NULL; i++)
 		if (text_starts(page.lines.items[i], RESULT_MARK))
-			text = page.lines.items[i] + strlen(RESULT_MARK);
+			line = xasprintf("%s\n", page.lines.items[i]);
+	strlist_release(&page.lines);
+	free(log);
+	return line;
+}
+
+int
+outcome_carry(const char *directory, struct error *error)
+{
+	char *line = marked_line(directory, TASK_LOG),
+	     *path = xasprintf("%s/" OUTCOME_CARRIED, directory);
+	int status =
+	    line ? file_write(path, line, strlen(line), 0600, error) : 0;
+
+	free(path);
+	free(line);
+	return status;
+}
+
+static void
+set_printed_result(const char *directory, cJSON *record)
+{
+	char *line = marked_line(directory, TASK_LOG);
+	struct error ignored;
+
+	if (line == NULL)
+		line = marked_line(directory, OUTCOME_CARRIED);
+	const char *text = line ? line + strlen(RESULT_MARK) : NULL;
+
 	if (text != NULL &&
 	    json_set(record, "result",
 	             json_parse_python(text, strlen(text), &ignored)))
@@ -53,7 +81,7 @@ set_printed_result(const char *log, cJSON *record)
 		             : "Its last RESULT line is not JSON, so it has no "
 		               "result. Print json.dumps(value), or set the "
 		               "variable result.");
-	strlist_release(&page.lines);
+	free(line);
 }
 
 static void
@@ -96,7 +124,7 @@ set_early_result(const cJSON *report, cJSON *record)
 }
 
 void
-outcome_record(const cJSON *report, const char *log, cJSON *record)
+outcome_record(const cJSON *report, const char *directory, cJSON *record)
 {
 	json_copy(record, report, "result");
 	json_copy(record, report, "result_file");
@@ -104,7 +132,7 @@ outcome_record(const cJSON *report, const char *log, cJSON *record)
 	json_copy(record, report, "unknown_parameters");
 	json_copy(record, report, "note");
 	if (!json_true(report, "broken"))
-		set_printed_result(log, record);
+		set_printed_result(directory, record);
 	set_error(report, record);
 	set_early_result(report, record);
 }

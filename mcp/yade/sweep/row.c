@@ -165,7 +165,7 @@ set_outcome(const struct job *job, const struct oneshot_outcome *outcome,
 	               (cli_interrupted(job->cancel_fd) ||
 	                (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM));
 
-	outcome_record(report, job->log, record);
+	outcome_record(report, job->directory, record);
 	outcome_health(report, job->directory, record);
 	if (report == NULL && status != 0 && !stopped)
 		set_crash(job, outcome->ending, record);

@@ -77,4 +77,9 @@ def _show_after_death(stacks: int, terminal: int) -> None:
         os.close(theirs)
     # No file object: before 3.10, Python crashes on one that outlives its modules.
     lifeline = [ours]
-    os.register_at_fork(after_in_child=lambda: lifeline and os.close(lifeline.pop()))
+
+    def let_go() -> None:
+        if lifeline:
+            os.close(lifeline.pop())
+
+    os.register_at_fork(after_in_child=let_go)

@@ -7,6 +7,8 @@ import os
 import sys
 import sysconfig
 
+# The variables of yade.plot that are the user's.
+CURVES = ("data", "imgData", "plots", "labels", "xylabels")
 _PACKAGES = ("/site-packages/", "/dist-packages/", "/yade_mcp_bridge/")
 # Asked now, as it imports a module, and so must not be asked during an import.
 _STANDARD = sysconfig.get_path("stdlib")

@@ -177,6 +177,16 @@ class _Router:
         return getattr(self._stream, name)
 
 
+def standard_name(stream: Any) -> str | None:
+    """Its name in sys, if it is an output that the user's code was given."""
+    for name in ("__stdout__", "__stderr__"):
+        if stream is getattr(sys, name):
+            return name
+    if isinstance(stream, _Router):
+        return "stderr" if getattr(stream, "name", "") == "<stderr>" else "stdout"
+    return None
+
+
 @functools.lru_cache(maxsize=None)
 def _terminal() -> tuple[int, int]:
     """Moves Python's own streams to copies of descriptors 1 and 2, once."""

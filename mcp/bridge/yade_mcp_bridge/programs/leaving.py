@@ -7,24 +7,14 @@ from __future__ import annotations
 
 import atexit
 import gc
-import threading
-import time
 import types
 from typing import Any
 
 from ..engine import streams
 
-_THREAD_SECONDS = 10
-
 
 def end_script(names: dict[str, Any]) -> None:
-    """As tidy(), for a script that is over: its threads end, and its objects go."""
-    deadline = time.monotonic() + _THREAD_SECONDS
-    for thread in threading.enumerate():
-        if not thread.daemon and thread is not threading.current_thread():
-            thread.join(deadline - time.monotonic())
-            if thread.is_alive():
-                print(f"The script left {thread.name} running; it is ended now.")
+    """As tidy(), for a script that is over: its objects go too."""
     tidy()
     # One at a time and newest first, as a __del__ may need the older names.
     for name in reversed(list(names)):

@@ -15,7 +15,9 @@ import sys
 from typing import Any, NoReturn
 
 from ..base import files
+from ..base.replies import Refusal
 from ..engine import guards, job, omega, tracebacks
+from ..engine.ending import Ending
 from ..engine.hold import Hold, after
 from ..engine.parameters import Parameters
 from ..engine.stand_ins import StandIns
@@ -84,42 +86,15 @@ def _course(options: argparse.Namespace, hold: Hold) -> Course:
     )
 
 
-def _run(
-    options: argparse.Namespace,
-    shot: oneshot.Oneshot,
-    hold: Hold,
-    unwaited: Unwaited,
-    case: Case,
-    course: Course,
-) -> BaseException | None:
-    def run() -> None:
-        source = files.read(options.source or options.script)
-        shot.prepare(options.script)
-        sys.argv += options.argument
-        tracebacks.remember_lines(source, options.script)
-        with course.following(options.script, source):
-            if options.resume:
-                journals = [TaskFiles(options.reports).opened]
-                checkpoint = course.store.open(options.resume)
-                own = options.reports + "/" if options.overlay else "/"
-                before = compile(options.before, "<before>", "exec", dont_inherit=True)
-                course.resume(
-                    checkpoint, journals, own, lambda: exec(before, shot.names)
-                )
-            else:
-                exec(marks.compile_marked(source, options.script), shot.names)
-            course.returned = True
-            unwaited.script_ended()
-            hold.wait()
-
-    error = case.job.run(run)
-    if error is None or case.error():
-        return None
-    if guards.is_clean_exit(error):
-        guards.unlog_clean_exit(error)
-        return None
-    sys.stderr.write(tracebacks.text(error))
-    return error
+def _resume(
+    options: argparse.Namespace, names: dict[str, Any], course: Course, watcher: Watcher
+) -> None:
+    checkpoint = course.store.open(options.resume)
+    watcher.inherit(checkpoint.record)
+    journals = [TaskFiles(options.reports).opened]
+    own = options.reports + "/" if options.overlay else None
+    before = compile(options.before, "<before>", "exec", dont_inherit=True)
+    course.resume(checkpoint, journals, own, lambda: exec(before, names))
 
 
 def main() -> NoReturn:
@@ -145,22 +120,46 @@ def main() -> NoReturn:
     watcher.begin(case, True)
     course = _course(options, hold)
     course.health = case.health
+    course.findings = case.findings
+    source = files.read(options.source or options.script)
+    stand_ins, ending = StandIns(names, source), Ending(hold)
 
-    stand_ins = StandIns(names, files.read(options.source or options.script))
+    def script() -> None:
+        if options.resume:
+            _resume(options, names, course, watcher)
+        else:
+            exec(marks.compile_marked(source, options.script), names)
+        course.returned = True
+        unwaited.script_ended()
+
+    def run() -> None:
+        shot.prepare(options.script)
+        sys.argv += options.argument
+        tracebacks.remember_lines(source, options.script)
+        with course.following(options.script, source):
+            ending.run(script)
+
     with parameters.offered(names), stand_ins.installed():
-        error = _run(options, shot, hold, unwaited, case, course)
+        error = case.job.run(run)
         hold.pause()
         hold.park()
+    if case.error():
+        error = None
+    elif error is not None:
+        sys.stderr.write(tracebacks.text(error))
     watcher.end(error is None and not case.error())
     error = error or (None if options.resume else parameters.unread())
     course.finish(error is None and not case.error(), case.broken_after())
     report = result.keep(None if case.error() else names.get("result"), options.reports)
     left_out = stand_ins.notes(error is None and names.get("result") is None)
-    notes = [report.get("note"), curves.keep(options.reports), *left_out, *course.notes]
+    notes = [report.get("note"), curves.keep(options.reports), *left_out]
+    notes += ending.notes + course.notes
     note = " ".join(filter(None, notes)) or None
     report.update(parameters.facts(), note=note, **case.fields())
     if case.error():
         report.update(error=case.error(), broken=True)
+    elif isinstance(error, Refusal):
+        report.update(error=f"{error} {error.details['action']}")
     elif error is not None:
         report.pop("unknown_parameters", None)
         report.update(error=tracebacks.summary(error), place=tracebacks.place(error))

@@ -94,24 +94,24 @@ class Draft:
 
 class Checkpoints:
     def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+        self.layout = layout
 
     def _setting(self, name: str, default: Any) -> Any:
-        settings = files.read_json(self._layout.settings)
+        settings = files.read_json(self.layout.settings)
         value = settings.get(name) if isinstance(settings, dict) else None
         return value if isinstance(value, type(default)) else default
 
     def place(self) -> str:
-        return str(self._setting("checkpoint_directory", self._layout.checkpoints))
+        return str(self._setting("checkpoint_directory", self.layout.checkpoints))
 
     @contextlib.contextmanager
     def draft(self) -> Iterator[Draft]:
         """What is not committed is removed. Raises OSError."""
         place = self.place()
-        for directory in (self._layout.root, self._layout.checkpoints, place):
+        for directory in (self.layout.root, self.layout.checkpoints, place):
             files.make_directory(directory)
         self._remove_abandoned(place)
-        draft = Draft(self._layout, place)
+        draft = Draft(self.layout, place)
         os.mkdir(draft.paths.directory, 0o700)
         try:
             with contextlib.closing(files.Lock(draft.paths.lock)):
@@ -132,10 +132,10 @@ class Checkpoints:
 
     def open(self, checkpoint_id: str) -> Checkpoint:
         """One whose scene is whole: YADE may crash on another. Raises Refusal."""
-        paths = self._layout.checkpoint(checkpoint_id)
+        paths = self.layout.checkpoint(checkpoint_id)
         action = "Take another from the action list."
         if not _ID.fullmatch(checkpoint_id) or not os.path.isdir(paths.directory):
-            message = f"There is no such checkpoint in {self._layout.checkpoints}."
+            message = f"There is no such checkpoint in {self.layout.checkpoints}."
             raise Refusal("not_found", message, action)
         record = files.read_json(paths.record)
         if not isinstance(record, dict) or record.get("format") != FORMAT:
@@ -157,8 +157,8 @@ class Checkpoints:
         """Newest first. What we cannot read is not ours to remove."""
         found = []
         with contextlib.suppress(OSError):
-            for name in os.listdir(self._layout.checkpoints):
-                paths = self._layout.checkpoint(name)
+            for name in os.listdir(self.layout.checkpoints):
+                paths = self.layout.checkpoint(name)
                 record = files.read_json(paths.record)
                 if (
                     isinstance(record, dict)

@@ -23,8 +23,9 @@ from ..engine.exits import Exits
 from ..engine.hold import Hold, after, poll
 from ..record.checkpoints import Checkpoint, Checkpoints
 from ..record.layout import TaskFiles
-from . import continuation, room, stack, state, writing, written
+from . import continuation, libraries, room, stack, state, writing, written
 from .marks import MARKS
+from .taking_back import TakingBack
 
 _USUAL = 60.0  # seconds before the first, and at least between two
 _SHARE = 0.02  # of the time, in which a child is saving
@@ -73,6 +74,7 @@ class Course:
         self.notes: list[str] = []
         self.latest: Checkpoint | None = None
         self.health: Callable[[], str | None] = lambda: None
+        self.findings: Callable[[], object] = list
         self.frames: Callable[[], int] = int  # how many have been taken
         self.on_news: Callable[[], object] = bool  # of `latest` or `notes`
         self._hold = hold
@@ -162,7 +164,8 @@ class Course:
             "health": self.health(),
             "frames": self.frames() or None,
             "scene_number": self._hold.replacements,
-            "extents": self._files.extents(streams.values(), engines),
+            "findings": self.findings(),
+            "files": self._files.state(streams.values(), engines),
         }
         iteration = scene.iter
 
@@ -268,22 +271,30 @@ class Course:
 
     # Resuming.
 
+    def _take_back(self, files: TakingBack, within: str | None) -> None:
+        if within is None:
+            shared = files.written_by_others(self.store.layout.tasks)
+        else:
+            shared = {path for path in files.extents if not path.startswith(within)}
+        self.notes += files.carry_out(shared)
+        self._files.written.update(files.extents)
+
     def resume(
         self,
         checkpoint: Checkpoint,
         journals: list[str],
-        within: str,
+        within: str | None,
         before: Callable[[], object],
     ) -> None:
-        """Runs the rest of the script, inside following(). Raises Refusal."""
+        """Runs the rest of the script, inside following(). Raises Refusal.
+
+        A row of a sweep has only the files below `within` to itself.
+        """
         record, scene = checkpoint.record, self._hold.omega
         self._due = math.inf  # none while it loads
         sources = writing.files_of(checkpoint)
         if record.get("continues"):
-            aside = self._paths.set_aside
-            self.notes += self._files.take_back(
-                record["extents"], journals, aside, within
-            )
+            self._take_back(TakingBack(record["files"], journals, self._paths), within)
         script = self._interpreter.restore(*sources)
         self.latest, self._number = checkpoint, record.get("number", 0) + 1
         self.notes += writing.losses(checkpoint)
@@ -297,6 +308,7 @@ class Course:
                 "None of it ran again. Go on with snippets or a script of your own.",
             )
         os.chdir(script.get("directory", "."))
+        libraries.put_back(script["libraries"])
         os.environ.update(script.get("environment", {}))
         self.exits.handlers += script.get("atexit", [])
         MARKS.iterators.update(script["iterators"])

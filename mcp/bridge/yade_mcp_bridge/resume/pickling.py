@@ -14,6 +14,7 @@ import enum
 import gc
 import importlib
 import io
+import logging
 import marshal
 import os
 import pickle
@@ -21,7 +22,7 @@ import sys
 import types
 from typing import IO, Any
 
-from ..engine import tracebacks
+from ..engine import output, tracebacks
 from ..engine.stand_ins import StandIn
 from . import scene_parts
 from .written import Stream
@@ -29,6 +30,7 @@ from .written import Stream
 _PROTOCOL = 5
 _FUNCTION = "__defaults__ __kwdefaults__ __dict__ __qualname__ __module__ __doc__"
 _DIALECT = "delimiter doublequote escapechar lineterminator quotechar quoting"
+_OF_HANDLER = ("lock", "_builtin_open")
 _CSV_WRITER = type(csv.writer(io.StringIO()))
 _MADE_WITH_CLASS = (types.GetSetDescriptorType, types.MemberDescriptorType)
 
@@ -59,6 +61,17 @@ def _closed_file() -> IO[str]:
         return file
 
 
+def _handler(cls: Any) -> logging.Handler:
+    handler: logging.Handler = cls.__new__(cls)
+    logging.Handler.__init__(handler)
+    vars(handler)["_builtin_open"] = open
+    return handler
+
+
+def _view(whole: Any, offset: int, shape: Any, strides: Any, kind: Any) -> Any:
+    return sys.modules["numpy"].ndarray(shape, kind, whole, offset, strides)
+
+
 def rebuild(kind: str, *args: Any) -> Any:
     makers: dict[str, Any] = {
         "module": _module,
@@ -73,6 +86,8 @@ def rebuild(kind: str, *args: Any) -> Any:
         "closed file": _closed_file,
         "csv": lambda file, dialect: csv.writer(file, **dialect),
         "spheres": _sphere_pack,
+        "handler": _handler,
+        "view": _view,
     }
     return makers[kind](*args)
 
@@ -111,8 +126,7 @@ class Context:
             for member, value in getattr(module, "__dict__", {}).items()
             if callable(value) or name == "dataclasses"
         }
-        for name in ("stdout", "stderr", "stdin"):
-            self.members[id(getattr(sys, name))] = "sys", name
+        self.members[id(sys.stdin)] = "sys", "stdin"
 
 
 class Pickler(pickle.Pickler):
@@ -184,6 +198,14 @@ class Pickler(pickle.Pickler):
             return property, (thing.fget, thing.fset, thing.fdel)
         if isinstance(thing, types.MappingProxyType):
             return _made("proxy", dict(thing))
+        if name := output.standard_name(thing):
+            return _made("member", "sys", name)
+        if isinstance(thing, logging.Handler):
+            members = {n: v for n, v in vars(thing).items() if n not in _OF_HANDLER}
+            return _made("handler", type(thing), members=members)
+        numpy = sys.modules.get("numpy")
+        if numpy and isinstance(thing, numpy.ndarray):
+            return _array(thing, numpy)
         if id(thing) in self._context.streams:
             return _made("file", *self._context.streams[id(thing)])
         if isinstance(thing, io.IOBase) and thing.closed:
@@ -195,6 +217,20 @@ class Pickler(pickle.Pickler):
         if type(thing).__name__ == "SpherePack":
             return _made("spheres", thing.toList(), thing.cellSize, thing.isPeriodic)
         return NotImplemented
+
+
+def _array(array: Any, numpy: Any) -> Any:
+    """A slice must go on sharing its numbers with the whole array."""
+    whole = array
+    while isinstance(whole.base, numpy.ndarray):
+        whole = whole.base
+    if isinstance(whole, numpy.memmap) and whole.flags.writeable:
+        raise pickle.PicklingError("a copy would no longer write to its file")
+    is_plain = type(array) is numpy.ndarray and not array.dtype.hasobject
+    if whole is array or not (is_plain and array.size and whole.flags.forc):
+        return NotImplemented
+    offset = array.ctypes.data - whole.ctypes.data
+    return _made("view", whole, offset, array.shape, array.strides, array.dtype)
 
 
 def _is_write(thing: Any) -> bool:

@@ -24,13 +24,12 @@ from typing import Any, Callable, Iterable, NamedTuple
 from ..base import files
 from ..engine import memory, tracebacks
 from ..engine import omega as wrapped
-from ..engine.library import is_library, users_modules
-from . import continuation, marks, pickling, unsaved, written
+from ..engine.library import CURVES, is_library, users_modules
+from . import continuation, libraries, marks, pickling, unsaved, written
 from .stack import Frame, Stack
 
 PYTHON = importlib.util.MAGIC_NUMBER.hex()  # functions are stored as bytecode
 
-_CURVES = ("data", "imgData", "plots", "labels", "xylabels")
 _NOT_THE_USERS = re.compile(
     r"__\w+__|_+|_i+|_i?\d+|_[diho]h|In|Out|get_ipython|exit|quit|open|input"
 )
@@ -54,6 +53,7 @@ def _scenes_in_memory(omega: Any) -> dict[str, bytes]:
     found = {}
     for mark in omega.lsTmp():
         with open(memory.new_file("scene"), "rb") as file:
+            # In this order, although the names of its parameters say otherwise.
             omega.tmpToFile(mark, f"/proc/self/fd/{file.fileno()}")
             found[mark] = file.read()
     return found
@@ -129,14 +129,20 @@ class Interpreter:
             )
             return kept
 
+        frames = script.stack.frames if script and script.stack else []
+        names = _sources(scopes) | {frame.code.co_filename for frame in frames}
+        lines = {name: "".join(linecache.getlines(name)) for name in names}
+        source = "".join(lines.values())
+        settings = keepable(libraries.gather(source)) if script else {}
         state: dict[str, Any] = {
+            "first": settings,  # so that figures are loaded in their order
             "scopes": {module: keepable(scope) for module, scope in scopes.items()},
             "chance": chance,
             "unsaved": unsaved.gather(self._omega),
         }
         if "yade.plot" in sys.modules:
             plot = vars(sys.modules["yade.plot"])
-            curves = keepable({f"plot.{n}": plot[n] for n in _CURVES if n in plot})
+            curves = keepable({f"plot.{n}": plot[n] for n in CURVES if n in plot})
             state["scopes"]["yade.plot"] = {n[5:]: v for n, v in curves.items()}
         fields: dict[str, Any] = {"python": PYTHON}
         if script is not None:
@@ -146,15 +152,15 @@ class Interpreter:
                 state["script"] = self._place(
                     script, context, keepable, state["scopes"]
                 )
+                state["script"]["libraries"] = settings
                 fields["continues"] = True
             except continuation.Unresumable as why:
                 fields["why_not"] = str(why)
-        texts = [place[1] for place in state.get("script", {}).get("places", [])]
-        used = any("loadTmp" in text or "reload" in text for text in texts)
+        used = script and ("loadTmp" in source or "reload" in source)
         head = {
             "modules": [name for name in scopes if name not in self._first],
             "path": [os.path.abspath(p) for p in sys.path if not is_library(p)],
-            "lines": {f: "".join(linecache.getlines(f)) for f in _sources(scopes)},
+            "lines": lines,
             "in_memory": _scenes_in_memory(self._omega) if used else {},
         }
         data = io.BytesIO()

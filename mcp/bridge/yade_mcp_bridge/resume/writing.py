@@ -27,6 +27,11 @@ def _yade_version() -> str:
     return str(getattr(sys.modules.get("yade.config"), "version", ""))
 
 
+def _without_variables(cause: str) -> dict[str, Any]:
+    why_not = f"saving its variables ended with {cause[:200]}"
+    return {"not_kept": ["any variable"], "why_not": why_not}
+
+
 def write(
     store: Checkpoints,
     omega: Any,
@@ -40,7 +45,10 @@ def write(
     """
 
     def dump() -> bytes:
-        fields, data = order.dump()
+        try:
+            fields, data = order.dump()
+        except Exception as error:
+            fields, data = _without_variables(repr(error)), b""
         return files.to_json(fields) + b"\n" + data
 
     fields = {
@@ -58,12 +66,10 @@ def write(
         with store.draft() as draft:
             fields["digest"] = draft.write_scene(blocks)
             head, _, data = rest().partition(b"\n")
+            fields.update(json.loads(head) if head else _without_variables("a crash"))
             if data:
                 files.write(draft.paths.state, data)
-                fields.update(json.loads(head))
                 fields["state_digest"] = hashlib.sha256(data).hexdigest()
-            else:
-                fields.update(not_kept=["any variable"], why_not="it could not be kept")
             same = ("digest", "state_digest", "run")
             if earlier and all(earlier.record.get(k) == fields.get(k) for k in same):  # noqa: SIM102
                 if os.path.exists(earlier.paths.scene):

@@ -1,4 +1,4 @@
-"""Follows the files that a script opens, and takes them back to a checkpoint.
+"""Follows the files that a script opens, so that they can be taken back.
 
 The journal has a line of JSON for each file, from its first opening: `path`,
 `written`, and the `extent` that it had then. An extent is a size, with a digest of
@@ -12,11 +12,12 @@ import contextlib
 import functools
 import hashlib
 import io
+import itertools
 import json
 import os
-import shutil
 import stat
 import sys
+import time
 import weakref
 from typing import IO, Any, Callable, Iterable, Iterator, NamedTuple
 
@@ -24,6 +25,7 @@ from ..base import files
 from ..engine import tracebacks
 
 _DIGESTED = 4096  # bytes
+_MOST_LISTED, _MOST_UNFOLLOWED = 2000, 50  # files of the working directory
 _SYSTEM = ("/usr/", "/etc/", "/proc/", "/sys/", "/dev/", "/lib", "/var/lib/")
 _FILES = (io.TextIOWrapper, io.BufferedIOBase, io.FileIO)
 
@@ -56,7 +58,13 @@ def _real_path(descriptor: int) -> str | None:
     return None
 
 
-def _extent(path: str, size: int | None = None) -> list[Any]:
+def _named(name: str) -> str:
+    with contextlib.suppress(OSError), open(name, "rb") as file:
+        return _real_path(file.fileno()) or name
+    return os.path.abspath(name)
+
+
+def extent_of(path: str, size: int | None = None) -> list[Any]:
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size if size is None else size
@@ -106,7 +114,8 @@ class Files:
         self._journal = journal
         self._in_script = in_script
         self._seen: set[tuple[str, bool]] = set()
-        self._written: set[str] = set()
+        self._began = time.time()
+        self.written: set[str] = set()
 
     @contextlib.contextmanager
     def followed(self) -> Iterator[None]:
@@ -138,67 +147,25 @@ class Files:
             entry: dict[str, Any] = {"path": path, "written": written}
             # What is opened with "w" loses its old lines anyway, and so repeats none.
             if written and "a" in stream.mode:
-                entry["extent"] = _extent(path)
-            self._written.update([path] * written)
+                entry["extent"] = extent_of(path)
+            self.written.update([path] * written)
             files.append_line(self._journal, json.dumps(entry).encode())
 
-    def extents(self, streams: Iterable[Stream], more: list[str]) -> dict[str, Any]:
-        """Of all that has been written. `more` are the files of YADE's engines."""
-        paths = {one.path for one in streams if one.position is None}
-        for name in more:
-            try:
-                with open(name, "rb") as file:
-                    paths.add(_real_path(file.fileno()) or name)
-            except OSError:
-                paths.add(os.path.abspath(name))
-        return {path: _extent(path) for path in paths | self._written}
-
-    def take_back(
-        self, extents: dict[str, Any], journals: list[str], aside: str, within: str
-    ) -> list[str]:
-        """Moves later additions to files below `within` into `aside`. Returns notes."""
-        self._written.update(extents)
-        later: dict[str, Any] = {}
-        for journal in journals:
-            with contextlib.suppress(OSError):
-                for line in files.read(journal).splitlines():
-                    with contextlib.suppress(ValueError, KeyError):
-                        entry = json.loads(line)
-                        later.setdefault(entry["path"], entry["extent"])
-        moved, changed, shared = [], [], []
-        for path, extent in {**later, **extents}.items():
-            size = _extent(path)[0]
-            if _extent(path, extent[0]) != extent:
-                changed.append(path)
-            elif size > extent[0] and not path.startswith(within):
-                shared.append(path)
-            elif size > extent[0]:
-                _cut(path, extent[0], aside)
-                moved.append(path)
-        sentences = (
-            (moved, "What was added to {} after the checkpoint is now in {}."),
-            (changed, "{} was rewritten after the checkpoint, and is left as it is."),
-            (
-                shared,
-                "Other rows may write to {}, so it is left, and may repeat lines.",
-            ),
-        )
-        return [text.format(_some(paths), aside) for paths, text in sentences if paths]
-
-
-def _some(paths: list[str]) -> str:
-    names = ", ".join(map(os.path.basename, paths[:3]))
-    return names + f" and {len(paths) - 3} more" * (len(paths) > 3)
-
-
-def _cut(path: str, size: int, aside: str) -> None:
-    files.make_directory(aside)
-    kept = os.path.join(aside, os.path.basename(path))
-    while os.path.exists(kept):
-        kept += "~"
-    with open(path, "r+b") as file, open(kept, "xb", opener=files.private) as copy:
-        file.seek(size)
-        shutil.copyfileobj(file, copy)
-        copy.flush()
-        os.fsync(copy.fileno())
-        file.truncate(size)
+    def state(self, streams: Iterable[Stream], engines: list[str]) -> dict[str, Any]:
+        """What taking_back.py needs. `engines` are the files of YADE's engines."""
+        growing = {one.path for one in streams if one.position is None}
+        growing.update(map(_named, engines))
+        extents = {path: extent_of(path) for path in growing | self.written}
+        changed = {}
+        with contextlib.suppress(OSError), os.scandir() as entries:
+            for entry in itertools.islice(entries, _MOST_LISTED):
+                if entry.is_file() and entry.stat().st_mtime >= self._began:
+                    changed[entry.name] = entry.stat().st_mtime
+        newest = sorted(changed, key=changed.__getitem__)[-_MOST_UNFOLLOWED:]
+        others = {_named(name): changed[name] for name in newest}
+        return {
+            "time": time.time(),
+            "extents": extents,
+            "open": sorted(growing),
+            "unfollowed": {p: others[p] for p in others if p not in extents},
+        }

@@ -14,7 +14,8 @@ from typing import Any, Iterator
 
 from ..base.replies import Refusal
 from ..engine import engine_threads, job, output, tracebacks
-from ..engine.guards import Guards, is_clean_exit, unlog_clean_exit
+from ..engine.ending import Ending
+from ..engine.guards import Guards, is_clean_exit
 from ..engine.hold import Hold, after
 from ..engine.parameters import Parameters
 from ..engine.stand_ins import StandIns
@@ -98,6 +99,7 @@ class Execution:
         self._parameters = Parameters(row, task.paths.table) if row else None
         self._course = stage.course(task)
         self._course.health = self._case.health
+        self._course.findings = self._case.findings
         self._course.on_news = self._tell_of_checkpoints
         self._film = Film(task, hold, self._course.say)
         self._course.frames = self._film.taken
@@ -211,28 +213,27 @@ class Execution:
         unwaited = Unwaited(self._hold, self._context.namespace)
         self._hold.on_background = unwaited.told
         stand_ins = StandIns(self._context.namespace, self.script.source)
+        ending = Ending(self._hold)
+
+        def script() -> None:
+            if resume is None:
+                program.run(evaluate_last=False)
+            else:
+                self._resume(resume)
+            self._course.returned = True
+            unwaited.script_ended()
+
         try:
             with stand_ins.installed():
-                if resume is None:
-                    program.run(evaluate_last=False)
-                else:
-                    self._resume(resume)
-                self._course.returned = True
-                unwaited.script_ended()
-                self._hold.wait()
-        except BaseException as error:
-            # As on leaving YADE, the run ends with the script.
-            self._hold.cancel_run()
-            if not is_clean_exit(error):
-                self.notes += stand_ins.notes(wants_steps=False)
-                raise
-            self._hold.wait()
-            unlog_clean_exit(error)
+                ending.run(script)
+        except BaseException:
+            self.notes += stand_ins.notes(wants_steps=False)
+            raise
         finally:
             self._hold.on_background = lambda line: None
             self._course.end()
             self._course.exits.run()
-        self.notes += stand_ins.notes(wants_steps=True)
+        self.notes += ending.notes + stand_ins.notes(wants_steps=True)
         if self._parameters is not None and resume is None:
             self._judge_parameters(self._parameters)
         if line := unwaited.line():
@@ -243,9 +244,12 @@ class Execution:
     def _resume(self, resume: resuming.Resume) -> None:
         checkpoint = resume.open(self._course.store)
         self.task.update(resumed_from=resume.origin(checkpoint))
+        self._watcher.inherit(checkpoint.record)
         self._film.follow(checkpoint, resume.earlier)
         before = Program(resume.before, "<before>", self._context.namespace, True)
-        self._course.resume(checkpoint, resume.journals, "/", lambda: before.run(False))
+        self._course.resume(
+            checkpoint, resume.journals, None, lambda: before.run(False)
+        )
 
     def _tell_of_checkpoints(self) -> None:
         latest = self._course.latest

@@ -21,10 +21,10 @@ from typing import Any, Callable, Iterable, Iterator, MutableMapping
 
 from ..base import files
 from ..engine.hold import Hold
+from ..engine.library import CURVES
 from .script import Script
 
 _ABSENT: Any = object()
-_CURVES = ("data", "imgData", "plots", "labels", "xylabels")
 
 
 class _Ledger:
@@ -209,7 +209,7 @@ class Leftovers:
         for ledger in self._others.values():
             ledger.restore()
         if "yade.plot" in sys.modules:
-            vars(sys.modules["yade.plot"]).update({name: {} for name in _CURVES})
+            vars(sys.modules["yade.plot"]).update({name: {} for name in CURVES})
         if not keep_names:
             self._builtins.restore()
             _forget_parameters()

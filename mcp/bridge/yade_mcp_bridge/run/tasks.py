@@ -23,6 +23,11 @@ def _end(task: Task, **fields: Any) -> None:
     task.update(end_time=time.time(), **fields)
 
 
+def _failure(task: Task, error: Exception) -> dict[str, Any]:
+    logging.getLogger("yade_mcp_bridge").exception("Task %s", task.id)
+    return {"status": "failed", "error": tracebacks.summary(error)}
+
+
 class Tasks:
     def __init__(
         self,
@@ -33,12 +38,11 @@ class Tasks:
         watcher: Watcher,
         journal: Journal,
     ) -> None:
-        self._journal = journal
         self._hold = hold
-        self._guards = guards
-        self._context = context
         self._stage = stage
-        self._watcher = watcher
+        self._execution: Callable[[Task, Script], Execution] = lambda task, script: (
+            Execution(task, script, hold, guards, context, stage, watcher, journal)
+        )
         self._changed = threading.Condition()  # guards the next three
         self._queue: dict[Task, Script] = {}
         self._current: Execution | None = None
@@ -110,38 +114,31 @@ class Tasks:
                 self._changed.wait_for(lambda: self._queue)
                 task = next(iter(self._queue))
                 script = self._queue.pop(task)
-                execution = Execution(
-                    task,
-                    script,
-                    self._hold,
-                    self._guards,
-                    self._context,
-                    self._stage,
-                    self._watcher,
-                    self._journal,
-                )
-                self._current = execution
+                try:
+                    execution = self._current = self._execution(task, script)
+                except Exception as error:
+                    self._conclude(task, _failure(task, error), [])
+                    continue
             try:
                 fields = execution.run()
             except Exception as error:
-                logging.getLogger("yade_mcp_bridge").exception("Task %s", task.id)
                 self._hold.task_thread = None
-                fields = {"status": "failed", "error": tracebacks.summary(error)}
+                fields = _failure(task, error)
             with self._changed:
                 if self._current is execution:
                     self._current = None
-                    self._conclude(execution, fields)
+                    self._conclude(task, fields, execution.notes)
             execution.ended.set()
             del execution, script
 
-    def _conclude(self, execution: Execution, fields: dict[str, Any]) -> None:
+    def _conclude(self, ended: Task, fields: dict[str, Any], notes: list[str]) -> None:
         if self._closed and fields["status"] in ("interrupted", "canceled"):
             fields["error"] = "Bridge shutdown"
         if fields["status"] == "failed":
             # First, so that whoever sees the failure finds the queue settled.
-            reason = f"Task {execution.task.id} failed before it: {fields['error']}"
+            reason = f"Task {ended.id} failed before it: {fields['error']}"
             for task in list(self._queue):
                 if not task.get("even_after_failure"):
                     del self._queue[task]
                     _end(task, status="canceled", error=reason)
-        _end(execution.task, note=" ".join(execution.notes) or None, **fields)
+        _end(ended, note=" ".join(notes) or None, **fields)

@@ -15,7 +15,12 @@ _RESTORED = "The scene, the variables and the curves were restored."
 
 
 def _view(checkpoint: Checkpoint) -> dict[str, Any]:
-    return {**checkpoint.record, "extents": None, "scene": checkpoint.paths.scene}
+    return {
+        **checkpoint.record,
+        "files": None,
+        "findings": None,
+        "scene": checkpoint.paths.scene,
+    }
 
 
 class Keeping:

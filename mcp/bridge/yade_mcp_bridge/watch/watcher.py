@@ -48,6 +48,9 @@ class Case:
     def health(self) -> str | None:
         return None if self.verdict is UNWATCHED else self.verdict.get("health")
 
+    def findings(self) -> object:
+        return self.verdict.get("findings")
+
     def broken_after(self) -> int | None:
         """The last iteration at which a broken run was sound, or -1."""
         return (
@@ -115,6 +118,13 @@ class Watcher:
 
         self._delegate(errand)
         self._regate()
+
+    def inherit(self, checkpoint: dict[str, Any]) -> None:
+        """The case goes on from that record, so what was found until then stands."""
+        if self._case is not None:
+            begin: dict[str, Any] = {"event": "begin", "log": self._case.log_path}
+            begin["findings"] = checkpoint.get("findings") or []
+            self._delegate(lambda: self._tell(begin))
 
     def end(self, finished: bool) -> None:
         """Gives the case its last verdict. `finished`: its script ran to its end."""
