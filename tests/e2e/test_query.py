@@ -1,7 +1,7 @@
 """yade_query_api on the index of the installed YADE."""
 
 import pytest
-from support.api import bounded_call, entries, is_reference, lacks
+from support.api import bounded_call, entries, has, is_reference, lacks
 from support.mcp import Client
 from support.programs import SERVER
 from support.relevance import (
@@ -185,7 +185,11 @@ def test_bad_arguments(client, arguments, cause):
 
 
 def test_near_identical_members_are_one_hit(client):
-    hits = query(client, "meshUpdateInterval")["entries"]
+    found = query(client, "meshUpdateInterval")
+    if not has("FlowEngine"):
+        assert "built without PFV" in found["summary"]["doubt"]
+        return
+    hits = found["entries"]
     alike = [hit for hit in hits if hit["name"] == "meshUpdateInterval"]
     assert len(alike) == 1 and len(alike[0]["also_in"]) >= 2
     for owner in alike[0]["also_in"]:

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.api import has, is_reference, rows
+from support.api import has, is_reference, lacks, rows
 from support.live import Agent
 from support.programs import ROOT, SEARCH, SERVER, run
 
@@ -152,7 +152,9 @@ def test_each_former_name_leads_to_its_successor(ask):
     )
     wanted = {old: new for new, olds in pairs for old in olds.split(", ")}
     if not is_reference():
-        wanted = {old: new for old, new in wanted.items() if has(new)}
+        wanted = {
+            old: new for old, new in wanted.items() if has(new) and not lacks(old)
+        }
     assert len(wanted) > 100
     assert {old: ids(ask(old))[0] for old in wanted} == wanted
 

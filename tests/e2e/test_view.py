@@ -240,10 +240,10 @@ def test_plots(agent):
 def test_drawing_leaves_matplotlib_alone(yade):
     with Agent("--no-autostart", cwd=yade.directory) as agent:
         assert not agent.value("import sys; 'matplotlib.figure' in sys.modules")
-        before = "import matplotlib; rc = dict.copy(matplotlib.rcParams)"
+        before = "import matplotlib; rc = [*dict.items(matplotlib.rcParams)]"
         scene(agent, "sphere((0, 0, 0), 1)", before)
         assert not agent.value("'matplotlib.pyplot' in sys.modules")
-        assert agent.value("rc == dict.copy(matplotlib.rcParams)")
+        assert agent.value("rc == [*dict.items(matplotlib.rcParams)]")
 
 
 def test_a_snippets_figures_come_back_once(agent):

@@ -83,6 +83,8 @@ def other_version(directory):
     modules = next(Path("/usr/lib").glob(f"*/yade{meta().get('yade_suffix', '')}/py"))
     own = directory / "py"
     run("cp", "-rs", modules, own)
+    for library in modules.parent.glob("*.so"):  # found by a relative path
+        (directory / library.name).symlink_to(library)
     for name, more in ("config", "version = '2099.1'"), ("geom", "class Novelty: pass"):
         path = own / f"yade/{name}.py"
         text = path.read_text()

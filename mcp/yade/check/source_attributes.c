@@ -149,6 +149,17 @@ find_meant(struct source *source, const struct node *node,
 	strlist_release(&near);
 }
 
+static const char *
+known_fix(const struct node *node)
+{
+	for (size_t i = 0; i < COUNT(elsewhere); i++)
+		if (source_among(elsewhere[i].class,
+		                 node->of->meaning.entry->id) &&
+		    source_among(elsewhere[i].typed, node->name))
+			return elsewhere[i].fix;
+	return NULL;
+}
+
 static void
 report(struct source *source, const struct node *node, enum severity severity,
        const struct strlist *names, const char *effect)
@@ -166,13 +177,9 @@ report(struct source *source, const struct node *node, enum severity severity,
 		advice = xasprintf(
 		    "Write %s(), which is a function of its own.", node->name);
 	}
-	const char *fix = advice;
+	const char *fix = known_fix(node);
 
-	for (size_t i = 0; i < COUNT(elsewhere); i++)
-		if (source_among(elsewhere[i].class, of->entry->id) &&
-		    source_among(elsewhere[i].typed, node->name))
-			fix = elsewhere[i].fix;
-	check_report(source->check, severity, node->line, fix,
+	check_report(source->check, severity, node->line, fix ? fix : advice,
 	             "%s has no %s %s%s", of->entry->id,
 	             node->called ? "method" : "attribute", node->name, effect);
 	free(advice);
@@ -189,10 +196,11 @@ source_unknown_attribute(struct source *source, struct node *node)
 	    !source_may_guess(source))
 		return;
 	find_meant(source, node, &names);
-	if (names.count > 0)
+	bool body = source_is(&node->of->meaning, SORT_OBJECT, "Body");
+
+	if (names.count > 0 || (!body && known_fix(node) != NULL))
 		report(source, node, source_severity(source, node), &names, "");
-	else if (node->called ||
-	         !source_is(&node->of->meaning, SORT_OBJECT, "Body"))
+	else if (node->called || !body)
 		report(source, node, SEVERITY_WARNING, &names, "");
 	strlist_release(&names);
 }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/clock.h"
 #include "common/file.h"
@@ -18,6 +19,7 @@
 #include "mcp/yade/store/supervisor.h"
 
 /* Long enough for a slow network disk, and within what clients wait. */
+#define CAUSE_ROOM 200
 #define START_SECONDS 40
 #define STOP_SECONDS 15
 #define LOOK_MS 10
@@ -53,6 +55,23 @@ run_supervisor(const struct launch *launch, const char *history,
 	return status;
 }
 
+/* An error has little room, and a traceback names the cause at its end. */
+static void
+keep_cause(cJSON *ending)
+{
+	const char *words = json_string(ending, "last_words"), *next;
+
+	if (words == NULL)
+		return;
+	while (strlen(words) > CAUSE_ROOM && (next = strchr(words, '\n')) &&
+	       next[1] != '\0')
+		words = next + 1;
+	char *cause = xstrdup(words);
+
+	json_set_string(ending, "last_words", cause);
+	free(cause);
+}
+
 static struct bridge *
 await_bridge(const struct launch *launch, const char *history,
              const char *session, struct error *error)
@@ -75,6 +94,7 @@ await_bridge(const struct launch *launch, const char *history,
 	}
 	if (bridge == NULL) {
 		cJSON *ending = ending_read(history, session, NULL);
+		keep_cause(ending);
 		char *text = ending_describe(ending, "as it started");
 
 		error_format(error, "start_failed", "%s", text);

@@ -67,7 +67,7 @@ def pin(number: int, states: Any = None) -> None:
         stream.seed(f"{number} {name}")
     numpy = importlib.import_module("numpy.random")
     random.seed()
-    numpy.seed()
+    numpy.seed(_draw("numpy", 32))  # with none, its place in the old sequence stays
     if states is not None:
         version, words, spare = states[0]
         random.setstate((version, tuple(words), spare))
