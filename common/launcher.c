@@ -177,9 +177,15 @@ split_command(const char *text, struct launcher *launcher, struct error *error)
 	int status = wordexp(text, &split, WRDE_NOCMD);
 	struct buf whole = { 0 };
 
-	/* `module` is a function that only a login shell has. */
+	/*
+	 * `module` is a function that only a login shell has. That shell may
+	 * reset PATH, so no module may pass for loaded.
+	 */
 	if (status == WRDE_BADCHAR || status == WRDE_CMDSUB) {
-		strlist_split(&launcher->words, "/bin/bash -lc", " ");
+		strlist_split(&launcher->words,
+		              "/usr/bin/env -u LOADEDMODULES -u _LMFILES_ "
+		              "/bin/bash -lc",
+		              " ");
 		strlist_take(&launcher->words, xasprintf("%s \"$@\"", text));
 		strlist_add(&launcher->words, "yade");
 		launcher->path = xstrdup(text);

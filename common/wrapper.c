@@ -208,7 +208,8 @@ run(struct meeting *meeting, struct launcher *launcher, char **arguments)
 	if (has_arrived(meeting) || WIFSIGNALED(status))
 		return status;
 	cli_warn("%s is not a YADE launcher, or did not run our script; it "
-	         "must pass its arguments on to a YADE that can write in %s",
+	         "must pass its arguments on to a YADE that can write in %s, "
+	         "so a container must bind that",
 	         launcher->path, meeting->directory);
 	return W_EXITCODE(CLI_TROUBLE, 0);
 }

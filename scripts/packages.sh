@@ -7,7 +7,7 @@ BUILD_PACKAGES='gcc make libc6-dev binutils pkgconf libsqlite3-dev libcjson-dev
 YADE_PACKAGES='yade yade-doc'
 TEST_PACKAGES='libcmocka-dev python3-pytest python3-pytest-xdist
 	python3-mpmath
-	bubblewrap tmux xvfb libgl1-mesa-dri
+	bubblewrap environment-modules tmux xvfb libgl1-mesa-dri
 	man-db mandoc zsh bash-completion slurmctld slurmd slurm-client munge'
 CI_PACKAGES='python3-venv librsvg2-bin clang-format clang-tidy shellcheck'
 

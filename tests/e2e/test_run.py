@@ -184,3 +184,12 @@ def test_many_files_fit_into_a_reply(tmp_path):
     assert size(reply) < 10000 and reply["data"]["files_written_count"] == 3000
     assert reply["data"]["files_written"][0] == paths[0]
     assert status_of("many", tmp_path)["files_written"] == paths
+
+
+def test_yades_temporary_folder_is_not_left_behind(tmp_path):
+    (tmp_path / "a.py").write_text(
+        "import os\nprint('folder', os.path.dirname(O.tmpFilename()))"
+    )
+    folder = run(SERVER, "run", "a.py", cwd=tmp_path).stdout.split()[-1]
+    assert "yade" in folder
+    eventually(lambda: not os.path.exists(folder))

@@ -2,14 +2,17 @@
 
 import json
 import os
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
+from support.api import meta
 from support.live import Agent
 from support.programs import SERVER, run
 from support.slurm import LONG, Slurm, eventually, kill_runner, waiting
 from support.sweeps import PRELUDE, RESTITUTIONS, SCRIPT, TABLE, column, gated, sweep
+from support.wrappers import module
 
 
 @pytest.fixture(scope="module")
@@ -116,6 +119,16 @@ def test_wishes_lie_over_the_defaults(agent, slurm, tmp_path, home):
     assert column(agent.finish(task), "result") == ["site me"]
 
 
+def test_the_set_up_chooses_the_yade(agent, tmp_path):
+    modules = shlex.quote(module(tmp_path)["MODULEPATH"])
+    wishes = {"setup": [f"module use {modules}", "module load yade/mine"]}
+    arguments = {"parameters": {"x": [1]}, "backend": "slurm", "slurm": wishes}
+    text = "import os\nresult = os.environ.get('MINE')"
+    status = agent.finish(sweep(agent, tmp_path / "a.py", text, **arguments))
+    assert column(status, "result") == ["1"], status
+    assert column(status, "yade_version") == [meta()["yade_version"]]
+
+
 def test_bad_wishes_and_defaults_are_named(agent, slurm, home):
     arguments = {"script_path": str(SCRIPT), "description": "d", "backend": "slurm"}
 
@@ -209,11 +222,12 @@ def test_a_run_at_a_terminal(slurm, tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.py").write_text(
         PRELUDE + "open('out', 'w').write(str(x))\nprint('hello')\nresult = x\n"
+        "O.bodies.append(sphere((0, 0, 0), 1)); O.run(7, True)"
     )
     where = {"cwd": tmp_path, "env": os.environ | slurm.variables}
     done = run(SERVER, "run", "--backend=slurm", "in/a.py", "x=2.5", **where)
     assert done.returncode == 0 and done.stdout.endswith("hello\n"), done
-    assert "Slurm" not in done.stdout
+    assert "Slurm" not in done.stdout and "iteration 7," in done.stderr
     assert "result: 2.5" in done.stderr and (tmp_path / "in/out").read_text() == "2.5"
     for options, cause in (
         (["--memory=1G"], "need --backend slurm"),

@@ -52,6 +52,23 @@ def test_a_command_that_is_no_yade_is_named(work):
         assert reply["data"]["entries"] and "could not be indexed" in reply["warning"]
 
 
+def test_a_module_that_the_users_shell_has_loaded_already(work):
+    (work / "a.py").write_text("import os; print('mine', os.environ.get('MINE'))")
+    command = 'module load yade/mine; "$0" run --yade "module load yade/mine && yade"'
+    env = {**os.environ, **wrappers.module(work)}
+    done = run("bash", "-lc", f"{command} a.py", SERVER, env=env, cwd=work)
+    assert "mine 1" in done.stdout, done
+
+
+def test_rows_in_a_container_that_shows_only_its_directory(work, home):
+    (work / "project").mkdir()
+    (work / "project/a.py").write_text("readParamsFromTable(x=0); result = 7")
+    words = container("/", home, "HERE").replace("HERE", '"$PWD"')
+    yade = script(home / "yade", f'exec {words} "$@"')
+    done = run(SERVER, "sweep", "--yade", yade, "a.py", "x=1", cwd=work / "project")
+    assert done.returncode == 0 and ",completed,7," in done.stdout, done
+
+
 def test_config_prints_the_variables_and_doctor_has_only_those(work, home):
     (home / ".bash_profile").write_text('module() { export LOADED="$2"; }\n')
     (work / "site.sh").write_text(

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from support import wrappers
 from support.api import meta
-from support.live import Agent
+from support.live import TWO_BODIES, Agent
 from support.programs import BUILD, SERVER, run
+from support.sweeps import PRELUDE, column
 from support.wrappers import container, script
 
 ROOTS = [
@@ -51,6 +52,10 @@ def test_the_tarball_for_a_user_without_rights(root, tmp_path):
             assert agent.data("yade_check", script_path="/mnt/a.py", timeout=120)[
                 "scene_checked"
             ]
+            rows = {"parameters": {"x": [1]}, "description": "test"}
+            (tmp_path / "b.py").write_text(PRELUDE + TWO_BODIES + "O.run(9, True)")
+            task = agent.data("yade_sweep", script_path="/mnt/b.py", **rows)["task_id"]
+            assert column(agent.finish(task), "health") == ["ok"]
         finally:
             agent.call("yade_session", action="stop")
 

@@ -16,6 +16,16 @@ def script(path, text):
     return str(path)
 
 
+def module(directory):
+    """Makes yade/mine, whose YADE has MINE set. Returns a login shell's variables."""
+    (directory / "modules/yade").mkdir(parents=True)
+    (directory / "bin").mkdir()
+    script(directory / "bin/yade", 'MINE=1 exec /usr/bin/yade "$@"')
+    text = f"#%Module\nprepend-path PATH {{{directory}/bin}}\n"
+    (directory / "modules/yade/mine").write_text(text)
+    return {"MODULEPATH": str(directory / "modules")}
+
+
 def container(root, *shown):
     """As hostile as one may be: no variable, signal or process id gets through."""
     words = ["bwrap", "--ro-bind", root, "/", "--dev", "/dev", "--proc", "/proc"]

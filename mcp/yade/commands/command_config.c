@@ -185,7 +185,8 @@ check_words(const struct strlist *command, struct error *error)
 			                   word);
 		else if (strpbrk(word, "${") != NULL)
 			cli_warn("some clients expand $ and { in their "
-			         "settings; if this one does, rename %s",
+			         "settings; if this one does, write this "
+			         "without them: %s",
 			         word);
 		buf_release(&shown);
 	}

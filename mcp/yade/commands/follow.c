@@ -288,10 +288,11 @@ tell_outcome(struct screen *screen, const struct task *task,
 {
 	char *error = follow_error(task, status);
 	char *progress = follow_progress(status);
+	const char *note = json_string(status, "note");
 
 	tell_findings(screen, json_get(status, "findings"));
-	if (json_string(status, "note") != NULL)
-		cli_warn("%s", json_string(status, "note"));
+	if (note != NULL && text_hash(note) != screen->note)
+		cli_warn("%s", note);
 	if (json_get(status, "result") != NULL) {
 		char *result = json_print(json_get(status, "result"));
 

@@ -8,17 +8,22 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/process.h"
+#include "common/wrapper.h"
 #include "mcp/yade/launch/inside.h"
 #include "mcp/yade/launch/overlay.h"
 #include "mcp/yade/store/log_cap.h"
 
+#define END_SECONDS 5
+
 void
-nursery_open(struct nursery *nursery, const char *yade)
+nursery_open(struct nursery *nursery, const char *yade, const char *directory)
 {
 	struct strlist command = { 0 };
 	struct error ignored;
 	char *library = overlay_library(&ignored);
+	char *place = xasprintf(WRAPPER_PLACE "=%s", directory);
 	int ends[2];
 
 	*nursery = (struct nursery){ 0 };
@@ -30,7 +35,8 @@ nursery_open(struct nursery *nursery, const char *yade)
 		strlist_take(&command, NULL);
 		struct spawn spawn = {
 			.argv = (const char *const *)command.items,
-			.environment = (const char *[]){ INSIDE_NO_EXIT, NULL },
+			.environment =
+			    (const char *[]){ INSIDE_NO_EXIT, place, NULL },
 			.input = ends[1],
 		};
 
@@ -41,16 +47,22 @@ nursery_open(struct nursery *nursery, const char *yade)
 		close(ends[1]);
 	}
 	strlist_release(&command);
+	free(place);
 	free(library);
 }
 
 void
 nursery_close(struct nursery *nursery)
 {
+	int status;
+
 	if (nursery->fd == 0)
 		return;
+	/* It ends by itself, and a container around it can then unmount. */
 	close(nursery->fd);
-	process_kill(nursery->pid);
+	if (process_wait(nursery->pid, clock_now() + END_SECONDS, -1,
+	                 &status) != PROCESS_ENDED)
+		process_kill(nursery->pid);
 	*nursery = (struct nursery){ 0 };
 }
 

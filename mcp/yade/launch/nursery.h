@@ -16,7 +16,8 @@ struct nursery {
 };
 
 /* If it cannot be started, rows start their own YADE, and report why not. */
-void nursery_open(struct nursery *nursery, const char *yade);
+void nursery_open(struct nursery *nursery, const char *yade,
+                  const char *directory);
 
 /* Ends it, and any child that still runs. */
 void nursery_close(struct nursery *nursery);

@@ -191,7 +191,7 @@ ledger_describe(const struct ledger *ledger, size_t number)
 		"note",           "directory",     "unknown_parameters",
 		"script_version", "outside_files", "result_file",
 		"resumed_from",   "findings",      "health",
-		"sound_until",    "progress"
+		"sound_until",    "progress",      "yade_version"
 	};
 	char state = ledger->states.data[number - 1];
 	bool began = state != STATUS_PENDING && state != STATUS_CANCELED;

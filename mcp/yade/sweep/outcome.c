@@ -131,6 +131,7 @@ outcome_record(const cJSON *report, const char *directory, cJSON *record)
 	json_copy(record, report, "parameters");
 	json_copy(record, report, "unknown_parameters");
 	json_copy(record, report, "note");
+	json_copy(record, report, "yade_version");
 	if (!json_true(report, "broken"))
 		set_printed_result(directory, record);
 	set_error(report, record);

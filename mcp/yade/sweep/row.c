@@ -23,6 +23,7 @@
 #include "mcp/yade/sweep/onward.h"
 #include "mcp/yade/sweep/outcome.h"
 #include "mcp/yade/sweep/results.h"
+#include "mcp/yade/sweep/slurm_options.h"
 
 #define ERROR_ROOM 600
 
@@ -103,6 +104,8 @@ run_yade(const struct job *job, struct oneshot_outcome *outcome,
 	           *script = json_string(cells, "!SCRIPT");
 	struct strlist variables = { 0 };
 
+	if (yade == NULL && json_get(settings, "job") != NULL)
+		yade = getenv(SLURM_SET_UP_YADE);
 	if (jsonfile_write(job->directory, "table.json", job->row, error) != 0)
 		return -1;
 	char *threads = xasprintf(

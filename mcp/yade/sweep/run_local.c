@@ -110,7 +110,8 @@ run_local(struct runner *runner, struct error *error)
 	sigset_t signals;
 
 	nursery_open(&pool.nursery,
-	             json_string(runner->ledger.settings, "yade"));
+	             json_string(runner->ledger.settings, "yade"),
+	             json_string(runner->ledger.settings, "working_directory"));
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, NULL);

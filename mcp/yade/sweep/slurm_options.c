@@ -260,10 +260,21 @@ slurm_options_script(const cJSON *job)
 	cJSON_ArrayForEach(line, json_get(job, "directives"))
 		buf_printf(&script, "#SBATCH %s\n", cJSON_GetStringValue(line));
 	buf_puts(&script, "yade_mcp_command=(\"$@\")\nset --\n"
+	                  "unset " SLURM_SET_UP_YADE
+	                  "\nyade_mcp_before=$(type -P yade)\n"
 	                  "trap 'echo \"This setup line failed: "
 	                  "$BASH_COMMAND\" >&2; exit 1' ERR\n");
 	cJSON_ArrayForEach(line, json_get(job, "setup"))
 		buf_printf(&script, "%s\n", cJSON_GetStringValue(line));
+	/* A user who names no YADE means the one that the set-up brings. */
+	if (sets_up && json_true(job, "follows_path"))
+		buf_puts(&script,
+		         "\nif export -f yade 2>/dev/null; then\n"
+		         "\texport " SLURM_SET_UP_YADE "='true && yade'\n"
+		         "elif [ \"$(type -P yade || :)\" != "
+		         "\"$yade_mcp_before\" ]; then\n"
+		         "\texport " SLURM_SET_UP_YADE "=yade\n"
+		         "fi\n");
 	buf_puts(&script, "\nexec \"${yade_mcp_command[@]}\"\n");
 	return buf_detach(&script);
 }

@@ -7,6 +7,9 @@
 
 #include "common/json.h"
 
+/* The variable in which a job names the YADE that its set-up has brought. */
+#define SLURM_SET_UP_YADE "YADE_MCP_SET_UP_YADE"
+
 #define SLURM_MOST_CONTINUATIONS 1000
 
 /*

@@ -88,6 +88,10 @@ choose_settings(cJSON *settings, const cJSON *args, const char *yade,
 	                  &launcher, error) != 0)
 		return -1;
 	json_set_string(settings, "yade", launcher.path);
+	char *usual = path_find_program("yade");
+	if (slurm && text_equal(usual, launcher.path))
+		json_set_bool(json_get(settings, "job"), "follows_path", true);
+	free(usual);
 	launcher_release(&launcher);
 	return 0;
 }

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import tokenize
 from typing import Any
+
+_folders: dict[int, str] = {}  # YADE's temporary one, by the process that loaded it
 
 
 def load(path: str, threads: int = 1) -> dict[str, Any]:
@@ -34,4 +37,11 @@ def load(path: str, threads: int = 1) -> dict[str, Any]:
     main["__file__"] = path
     # Last, so that a file of the user's cannot hide a module of YADE's or ours.
     sys.path.append("")
+    _folders[os.getpid()] = os.path.dirname(main["O"].tmpFilename())
     return main
+
+
+def remove_folder() -> None:
+    """For an end by os._exit(), which would leave one behind at each start."""
+    with contextlib.suppress(KeyError, OSError):
+        os.rmdir(_folders[os.getpid()])

@@ -81,6 +81,7 @@ def _leave(session: Session) -> NoReturn:
     thread = threading.Thread(target=leaving.tidy, daemon=True)
     thread.start()
     thread.join(_TIDY_WAIT)
+    launcher.remove_folder()
     if name := (session.farewell.facts or {}).get("signal"):
         signals.die(signal.Signals[name])
     os._exit(0)

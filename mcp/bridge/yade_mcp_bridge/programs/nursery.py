@@ -63,6 +63,7 @@ class _Nursery:
             _LONGEST_REQUEST, socket.CMSG_SPACE(4)
         )
         if not words:
+            launcher.remove_folder()
             os._exit(0)
         asker = socket.socket(fileno=struct.unpack("i", control[0][2])[0])
         try:

@@ -69,4 +69,5 @@ class Oneshot:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
                 stream.flush()
+        launcher.remove_folder()
         os._exit(status)

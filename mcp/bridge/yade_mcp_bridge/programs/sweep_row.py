@@ -64,12 +64,15 @@ class _Reporter:
         case.on_verdict = self._report
 
     def _report(self) -> None:
+        if self._due() or self._case.fields()["health"] != self._health:
+            self.write()
+
+    def write(self) -> None:
         fields = self._case.fields()
-        if self._due() or fields["health"] != self._health:
-            self._due, self._health = after(_REPORT_EVERY), fields["health"]
-            fields["progress"] = self._case.amend(self._progress.measure())
-            with contextlib.suppress(OSError):
-                files.replace(self._path, files.to_json(fields))
+        self._due, self._health = after(_REPORT_EVERY), fields["health"]
+        fields["progress"] = self._case.amend(self._progress.measure())
+        with contextlib.suppress(OSError):
+            files.replace(self._path, files.to_json(fields))
 
 
 def _course(options: argparse.Namespace, hold: Hold) -> Course:
@@ -116,7 +119,7 @@ def main() -> NoReturn:
     watcher = Watcher(hold)
     watcher.program = options.judge
     case = Case(job.Job(), os.path.join(options.reports, "log"), options.on_broken)
-    _Reporter(options.reports, hold, case)
+    reporter = _Reporter(options.reports, hold, case)
     watcher.begin(case, True)
     course = _course(options, hold)
     course.health = case.health
@@ -148,6 +151,7 @@ def main() -> NoReturn:
     elif error is not None:
         sys.stderr.write(tracebacks.text(error))
     watcher.end(error is None and not case.error())
+    reporter.write()
     error = error or (None if options.resume else parameters.unread())
     course.finish(error is None and not case.error(), case.broken_after())
     report = result.keep(None if case.error() else names.get("result"), options.reports)
@@ -156,6 +160,7 @@ def main() -> NoReturn:
     notes += ending.notes + course.notes
     note = " ".join(filter(None, notes)) or None
     report.update(parameters.facts(), note=note, **case.fields())
+    report["yade_version"] = sys.modules["yade.config"].version
     if case.error():
         report.update(error=case.error(), broken=True)
     elif isinstance(error, Refusal):

@@ -1,7 +1,7 @@
 """Seeds that nobody chose follow from one number, so that a run can be repeated.
 
-YADE makes a cloud with a new seed if it is given none, and seeds Python's generator
-anew for the colour of each body.
+YADE makes a cloud with a new seed if it is given none, and before 2025 it seeds
+Python's generator anew for the colour of each body.
 """
 
 from __future__ import annotations
@@ -42,6 +42,20 @@ def _seed_cloud(cls: type, name: str) -> None:
     setattr(cls, name, make)
 
 
+def _count_colours(utils: Any) -> None:
+    """YADE 2025 takes them from the generator with no new seed."""
+    native = utils.randomColor
+
+    @functools.wraps(native)
+    def colour(*args: Any, **options: Any) -> Any:
+        before = draws["colours"]
+        made = native(*args, **options)
+        draws["colours"] = before + 1
+        return made
+
+    utils.randomColor = colour
+
+
 def _install() -> None:
     native = random.seed
 
@@ -50,6 +64,7 @@ def _install() -> None:
 
     seed.__module__, seed.__qualname__, seed.__doc__ = "random", "seed", native.__doc__
     vars(random)["seed"] = seed
+    _count_colours(importlib.import_module("yade.utils"))
     seeder = importlib.import_module("numpy.random").SeedSequence.__module__
     vars(importlib.import_module(seeder))["randbits"] = lambda n: _draw("numpy", n)
     for name in ("makeCloud", "makeClumpCloud"):
