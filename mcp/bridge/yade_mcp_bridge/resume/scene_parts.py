@@ -53,7 +53,10 @@ class Parts:
                 yield from self._within((*path, index), item)
         elif isinstance(value, self._kinds.Serializable) and len(path) < 8:
             yield path, value
-            for name in ("slaves", "functors", *value.dict()):
+            names = ["slaves", "functors"]
+            with contextlib.suppress(TypeError):  # as for any engine that has slaves
+                names += value.dict()
+            for name in names:
                 with contextlib.suppress(AttributeError, TypeError):
                     yield from self._within((*path, name), getattr(value, name))
 

@@ -1,0 +1,72 @@
+"""A loaded scene goes on as the original does, or says why it cannot."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.api import has
+from support.yade import environment, interpreter, launcher
+
+TWINS = Path(__file__).resolve().parents[1] / "fixtures" / "twins.py"
+SCENES = """
+triaxial shear, triaxial growth, triaxial recorded, cloud, nested, unrun,
+old_triaxial three, old_triaxial compaction, old_triaxial loading,
+periodic triax, periodic static, periodic 3d, periodic iso, periodic shear,
+uniaxial jointed, uniaxial concrete, uniaxial crushed,
+shear_box CTD, shear_box CND, shear_box CNL, shear_box CNS,
+law mindlin, law cohesive, law viscous, law wet, law luding, law mortar, law lubricated,
+stepped flying, stepped scaled, driven, factory, hydro, clumps, grid, attributes
+"""
+OPTIONAL = {
+    "polyhedra": "Polyhedra",
+    "level_set": "LevelSet",
+    "flow waiting": "FlowEngine",
+}
+REFUSED = {
+    "flow running": "FlowEngine",
+    "flow imposed": "FlowEngine",
+    "present PeriodicFlowEngine": "PeriodicFlowEngine",
+    "present TwoPhaseFlowEngine": "TwoPhaseFlowEngine",
+    "present ThermalEngine": "ThermalEngine",
+    "present HydrodynamicsLawLBM": "HydrodynamicsLawLBM",
+    "law bubble": "Law2_ScGeom_BubblePhys_Bubble",
+    "law summed": "Law2_ScGeom_MindlinPhys_Mindlin",
+    "attributes with-generator": "Body",
+}
+
+
+@pytest.fixture(scope="module")
+def compare(tmp_path_factory):
+    work = tmp_path_factory.mktemp("twins")
+    with subprocess.Popen(
+        [*interpreter(), str(TWINS), launcher()],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        cwd=work,
+        env=environment(work),
+        text=True,
+    ) as process:
+
+        def ask(scene):
+            print(scene, file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        yield ask
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [name.strip() for name in SCENES.split(",")]
+    + [name for name, needed in OPTIONAL.items() if has(needed)],
+)
+def test_a_twin_differs_only_by_rounding(compare, scene):
+    answer = compare(scene)
+    assert list(answer) == ["loaded", "later"], answer
+    for moment, differences in answer.items():
+        assert {n: d for n, d in differences.items() if d > 1e-7} == {}, moment
+
+
+@pytest.mark.parametrize("scene", [name for name in REFUSED if has(REFUSED[name])])
+def test_what_cannot_go_on_is_named(compare, scene):
+    assert REFUSED[scene] in compare(scene)["obstacle"]
