@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.api import has
+from support.live import Agent
 from support.yade import environment, interpreter, launcher
 
 TWINS = Path(__file__).resolve().parents[1] / "fixtures" / "twins.py"
@@ -70,3 +71,35 @@ def test_a_twin_differs_only_by_rounding(compare, scene):
 @pytest.mark.parametrize("scene", [name for name in REFUSED if has(REFUSED[name])])
 def test_what_cannot_go_on_is_named(compare, scene):
     assert REFUSED[scene] in compare(scene)["obstacle"]
+
+
+SCRIPT = """\
+import os, time
+{scenes}
+cloud()
+control, marked, plain = O.engines[4], O.bodies[7], O.bodies[8]
+marked.age = 0
+def wait():
+    O.bodies[7].age += 1
+    if O.iter > 1620 and not os.path.exists('go'):
+        time.sleep(0.25)
+O.engines += [PyRunner(command='wait()', iterPeriod=1)]
+O.run(60, True)
+plain.age = 5
+result = [marked.age, O.bodies[8].age, control.externalWork, control.stress(3)[1]]
+"""
+
+
+def test_a_triaxial_task_is_resumed_with_its_attributes(tmp_path):
+    text = SCRIPT.format(scenes=TWINS.with_name("twin_scenes.py").read_text())
+    with Agent(cwd=tmp_path) as agent:
+        task = agent.submit(tmp_path / "a.py", text, checkpoint_seconds=0.1)
+        point = agent.until(
+            task, lambda s: s.get("checkpoint", {}).get("iteration", 0) > 1620
+        )["checkpoint"]
+        (tmp_path / "go").touch()
+        whole = agent.finish(task)["result"]
+        again = agent.data("yade_execute_task", resume=task, checkpoint=point["id"])
+        status = agent.finish(again["task_id"])
+    assert whole[:2] == [60, 5]
+    assert status.get("result") == pytest.approx(whole, rel=1e-7), status

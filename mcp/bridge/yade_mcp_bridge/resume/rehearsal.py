@@ -115,13 +115,17 @@ def _triaxial(omega: Any, engine: Any, old: Any) -> None:
         area = math.prod(sizes) / sizes[i // 2]
         now = omega.forces.f(number, sync=True)
         omega.forces.addF(number, stresses[i] * area * (-1) ** i - now)
+    origin: dict[str, Any] = {
+        f"{name}0": size * math.exp(-part)
+        for name, size, part in zip(_SIZES, sizes, strain)
+    }
     push: Callable[..., object] = functools.partial(
         _push,
         engine,
         walls,
         stiffnessUpdateInterval=1,
         computeStressStrainInterval=1,
-        **{f"{n}0": s * math.exp(-e) for n, s, e in zip(_SIZES, sizes, strain)},
+        **origin,
     )
     push([], 0, stressDamping=1)  # for what an engine does only the first time
     spheres = (b.shape for b in omega.bodies if b.dynamic and b.isStandalone)
