@@ -28,6 +28,7 @@ LEFT_OUT = [
     "code12",
     "exit_during",
     "engines_pause",
+    "a_listing",
 ]
 FACTS = """
 import json, sys
