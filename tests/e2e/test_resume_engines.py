@@ -14,7 +14,8 @@ SCENES = """
 triaxial shear, triaxial growth, triaxial recorded, cloud, nested, unrun,
 old_triaxial three, old_triaxial compaction, old_triaxial loading,
 periodic triax, periodic static, periodic 3d, periodic iso, periodic shear,
-uniaxial jointed, uniaxial concrete, uniaxial crushed,
+uniaxial jointed, uniaxial concrete, uniaxial crushed, uniaxial slow, uniaxial loose,
+law inelastic, law wire, law damped, runge_kutta, tester, floors, chain,
 shear_box CTD, shear_box CND, shear_box CNL, shear_box CNS,
 law mindlin, law cohesive, law viscous, law wet, law luding, law mortar, law lubricated,
 stepped flying, stepped scaled, driven, factory, hydro, clumps, grid, attributes
@@ -103,3 +104,16 @@ def test_a_triaxial_task_is_resumed_with_its_attributes(tmp_path):
         status = agent.finish(again["task_id"])
     assert whole[:2] == [60, 5]
     assert status.get("result") == pytest.approx(whole, rel=1e-7), status
+
+
+def test_forces_are_kept_with_several_threads(tmp_path):
+    with Agent(cwd=tmp_path) as agent:
+        agent.data("yade_session", action="start", threads=2)
+        agent.value(
+            "O.bodies.append(sphere((0, 0, 0), 1)); O.step()\n"
+            "O.forces.addF(0, (1, 2, 3))"
+        )
+        saved = agent.data("yade_checkpoint", action="save")["id"]
+        agent.value("O.step()")
+        agent.data("yade_checkpoint", action="restore", checkpoint=saved)
+        assert agent.value("list(O.forces.f(0))") == [1, 2, 3]

@@ -7,6 +7,7 @@ to the caller.
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import functools
 import math
@@ -32,7 +33,12 @@ _ONLY_CONTROL = {
     "epsilonMax": 0,
     **{f"stressControl_{axis}": True for axis in (1, 2, 3)},
 }
-_CPM_VECTORS = ("epsT", "epsTPl", "sigmaT", "Fs")
+_Concrete = collections.namedtuple(
+    "_Concrete",
+    "epsN epsNPl kappaD epsT epsTPl sigmaT Fs "
+    "dmgTau plTau isCohesive normalForce shearForce",
+)
+_CPM_VECTORS, _CPM_SAVED = _Concrete._fields[3:7], _Concrete._fields[7:]
 _OF_BRIDGE = "normalForce shearForce liqBridgeCreated liqBridgeActive sCrit Fn Fv"
 
 
@@ -211,35 +217,41 @@ def _factory(omega: Any, engine: Any, old: None) -> None:
             collider()
 
 
+def _tester(omega: Any, engine: Any, axes: Any) -> None:
+    engine.updateAttrs({"trsf": axes, "axZ": axes.row(2)})
+
+
 def _concrete(omega: Any, contacts: list[tuple[Any, Any]]) -> None:
-    """The damage and the plastic strains."""
+    """The damage and the plastic strains: the law goes through the extremes again."""
 
     def strain(to: Callable[[Any], float], cohesive: bool, **settings: Any) -> None:
-        with _undone(*(contact.phys for contact, _ in contacts)):
-            for contact, old in contacts:
-                phys = contact.phys
-                depth = phys.refPD - to(old) * phys.refLength
-                contact.geom.updateAttrs({"penetrationDepth": depth})
-                phys.updateAttrs({"isoPrestress": 0, "dmgTau": -1, "plTau": -1})
-                phys.isCohesive |= cohesive
-            law = _yade().Law2_ScGeom_CpmPhys_Cpm(omegaThreshold=2, **settings)
-            _yade().LawDispatcher([law])()
+        for contact, old in contacts:
+            phys = contact.phys
+            own = phys.isoPrestress / phys.E  # which the law adds
+            depth = phys.refPD - (to(old) - own) * phys.refLength
+            contact.geom.updateAttrs({"penetrationDepth": depth})
+            phys.updateAttrs({"dmgTau": -1, "plTau": -1})
+            phys.isCohesive = cohesive or old.isCohesive
+        law = _yade().Law2_ScGeom_CpmPhys_Cpm(omegaThreshold=2, **settings)
+        _yade().LawDispatcher([law])()
 
-    if any(old["epsNPl"] for _, old in contacts):
-        strain(lambda old: old["epsNPl"], True, epsSoft=-1e-100, relKnSoft=0)
-    strain(lambda old: old["epsNPl"] + old["kappaD"], True, epsSoft=1)
-    strain(lambda old: old["epsN"], False, epsSoft=1)
+    contacts = [(contact, _Concrete(*old)) for contact, old in contacts]
+    if any(old.epsNPl for _, old in contacts):
+        strain(lambda old: old.epsNPl, True, epsSoft=-1 / _FAR, relKnSoft=0)
+    strain(lambda old: old.epsNPl + old.kappaD, True, epsSoft=1)
+    strain(lambda old: old.epsN, False, epsSoft=1)
     for contact, old in contacts:
+        contact.phys.updateAttrs({name: getattr(old, name) for name in _CPM_SAVED})
         for name in _CPM_VECTORS:
             for axis in range(3):
-                getattr(contact.phys, name)[axis] = old[name][axis]
+                getattr(contact.phys, name)[axis] = getattr(old, name)[axis]
 
 
 def _read_concrete(omega: Any, phys: Any) -> Any:
     if math.isnan(phys.refLength):  # the law has yet to see it
         return None
-    numbers = {name: getattr(phys, name) for name in ("epsN", "epsNPl", "kappaD")}
-    return {**numbers, **{name: tuple(getattr(phys, name)) for name in _CPM_VECTORS}}
+    values = (getattr(phys, name) for name in _Concrete._fields)
+    return [tuple(one) if hasattr(one, "norm") else one for one in values]
 
 
 def _liquid(omega: Any, contacts: list[tuple[Any, Any]]) -> None:
@@ -273,6 +285,7 @@ OF_ENGINES = {
     "PeriIsoCompressor": Repair(lambda _, e: e.currUnbalanced, _compressor),
     "GlobalStiffnessTimeStepper": Repair(_nothing, _stepper),
     "NewtonIntegrator": Repair(_read_scaling, _scaling),
+    "LawTester": Repair(lambda _, e: e.trsf, _tester),
     "SpheresFactory": Repair(_nothing, _factory),
 }
 OF_CONTACTS = {

@@ -6,6 +6,7 @@ import builtins
 import contextlib
 import ctypes
 import functools
+import pickle
 import re
 import sys
 from typing import Any
@@ -84,14 +85,14 @@ def _not_saved(kind: type) -> list[str]:
     ]
 
 
-def _read(part: Any) -> dict[str, Any]:
-    """Vectors become tuples, which are much quicker to pickle."""
+def _read(part: Any) -> bytes:
+    """Packed at once, as a scene may have millions. Tuples are the quickest."""
     kind: Any = type(part)
     values = {name: getattr(part, name) for name in _not_saved(kind)}
-    return {
-        name: tuple(value) if type(value).__name__ == "Vector3" else value
-        for name, value in values.items()
-    }
+    for name, value in values.items():
+        if type(value).__name__ == "Vector3":
+            values[name] = tuple(value)
+    return pickle.dumps(values)
 
 
 def _of_engine(omega: Any, engine: Any) -> dict[str, Any]:
@@ -174,9 +175,9 @@ def put_back(omega: Any, unsaved: dict[str, Any]) -> None:
         contacts = [(omega.interactions[pair], old) for pair, old in found]
         rehearsal.OF_CONTACTS[kind].make(omega, contacts)
     for pair, values in unsaved.get("geometry", []):
-        omega.interactions[pair].geom.updateAttrs(values)
+        omega.interactions[pair].geom.updateAttrs(pickle.loads(values))
     for number, values in unsaved.get("bounds", []):
-        omega.bodies[number].bound.updateAttrs(values)
+        omega.bodies[number].bound.updateAttrs(pickle.loads(values))
     _put_forces(omega, unsaved.get("forces", []), [])
     for engine, old in zip(attached.engines(omega.engines), unsaved.get("engines", [])):
         for kind, value in old["repairs"].items():
