@@ -164,14 +164,15 @@ def _uniaxial(omega: Any, engine: Any, old: None) -> None:
 
 def _compressor(omega: Any, engine: Any, unbalanced: float) -> None:
     """It would take the packing for stable, until it has measured that again."""
-    if engine.maxSpan <= 0 or engine.state >= len(engine.stresses) or engine.dead:
+    if engine.maxSpan <= 0 or not omega.periodic:
         return
     for _ in range(2 if unbalanced >= 0 else 1):
         with _undone(engine, omega.cell):
             _act(
                 engine,
-                stresses=[min(engine.sigma.mean(), -1e-100)],
+                stresses=[min(engine.sigma.mean(), -1 / _FAR)],
                 state=0,
+                maxSpan=1 / _FAR,
                 keepProportions=True,
                 globalUpdateInt=1,
                 maxUnbalanced=-math.inf,
@@ -260,7 +261,7 @@ def _liquid(omega: Any, contacts: list[tuple[Any, Any]]) -> None:
     laws = [one for one in engines(omega.engines) if isinstance(one, kind)]
     for is_stretched in (False, True):
         for contact, old in contacts:
-            gap = 1e-100 if is_stretched and old["liqBridgeActive"] else 0
+            gap = 1 / _FAR if is_stretched and old["liqBridgeActive"] else 0
             contact.geom.updateAttrs({"penetrationDepth": -gap})
             contact.phys.updateAttrs(
                 {"liqBridgeCreated": is_stretched, "liqBridgeActive": False}
