@@ -70,13 +70,14 @@ while True:
 """
     + END,
     "for": """\
+Out = 'a name of the console'
 for n, push in enumerate([1, 1, 2]):
-    for half in range(2):
+    for _ in range(2):
         ball.state.vel += (push, 0, 0)
         with open('stages.txt', 'a') as stages:
             O.run(100, True)
             stages.write('done')
-        steps.append((n, half, ball.state.pos[0]))
+        steps.append((n, _, Out, ball.state.pos[0]))
 else:
     steps.append('else')
 """
@@ -267,7 +268,9 @@ O.engines = O.engines[:1] + [InsertionSortCollider([Bo1_Sphere_Aabb()]), contact
     ] + O.engines[1:]
 O.run(600, True)
 """
-    status = resume(agent, interrupted(agent, tmp_path, text))
+    task = interrupted(agent, tmp_path, text)
+    assert agent.status(task)["health"] == "suspect"
+    status = resume(agent, task)
     assert (status["task_status"], status["health"]) == ("completed", "suspect")
     assert "initial-overlap" in [finding["rule"] for finding in status["findings"]]
 

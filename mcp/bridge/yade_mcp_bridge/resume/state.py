@@ -30,9 +30,9 @@ from .stack import Frame, Stack
 
 PYTHON = importlib.util.MAGIC_NUMBER.hex()  # functions are stored as bytecode
 
-_NOT_THE_USERS = re.compile(
-    r"__\w+__|_+|_i+|_i?\d+|_[diho]h|In|Out|get_ipython|exit|quit|open|input"
-)
+_OF_PYTHON = re.compile(r"__\w+__")
+_OF_CONSOLE = re.compile(r"__+|_i+|_i?\d+|_[diho]h|In|Out|get_ipython|exit|quit|open")
+_OF_BUILTINS = ("_", "open", "input", "exit", "quit")  # the console's, or ours
 _OF_IMPORTS = ("__builtins__", "__spec__", "__loader__", "__cached__")
 
 
@@ -42,6 +42,13 @@ class Script(NamedTuple):
     stack: Stack | None
     running: bool
     more: dict[str, Any]  # for the one who resumes it
+
+
+def _is_users(module: str, name: str) -> bool:
+    names = vars(sys.modules[module])
+    if _OF_PYTHON.fullmatch(name) or (module == "builtins" and name in _OF_BUILTINS):
+        return False
+    return not ("get_ipython" in names and _OF_CONSOLE.fullmatch(name))
 
 
 def _is_ours(value: Any) -> bool:
@@ -87,7 +94,7 @@ class Interpreter:
                 name: value
                 for name, value in list(vars(sys.modules[module]).items())
                 if first.get(name, first) is not value
-                and not _NOT_THE_USERS.fullmatch(name)
+                and _is_users(module, name)
             }
             for module, first in self._first.items()
         }

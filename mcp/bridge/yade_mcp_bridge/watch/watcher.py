@@ -130,11 +130,11 @@ class Watcher:
         """Gives the case its last verdict. `finished`: its script ran to its end."""
 
         def errand() -> None:
-            if self._has_moved():
-                self._sample_in_hold(after(_PULSE) if not finished else bool)
             self._tell({"event": "end", "finished": finished})
             self._case = None
 
+        if self._has_moved():
+            self._insist_on_sample(bool if finished else after(_PULSE))
         self._delegate(errand)
         self._regate()
 
@@ -235,7 +235,19 @@ class Watcher:
             if not hold.running():
                 self._delegate(self._sample)
         else:
-            self._delegate(lambda: self._sample_in_hold(after(_PULSE)))
+            self._insist_on_sample(after(_PULSE))
+
+    def _insist_on_sample(self, give_up: Callable[[], bool]) -> None:
+        """Our thread makes way for a fork, as for a checkpoint, so we ask again."""
+        made_way = True
+
+        def errand() -> None:
+            nonlocal made_way
+            made_way = not (self._sample_in_hold(give_up) or give_up())
+
+        while made_way:
+            made_way = False
+            self._delegate(errand)
 
     def _halt_if_broken(self) -> None:
         case = self._case
@@ -306,15 +318,16 @@ class Watcher:
             return False
         return self._ran if self._meter is None else self._omega.iter != self._sampled
 
-    def _sample_in_hold(self, give_up: Callable[[], bool]) -> None:
+    def _sample_in_hold(self, give_up: Callable[[], bool]) -> bool:
         hold = self._hold
         if not hold.acquire(lambda: self._forking or give_up()):
-            return
+            return False
         try:
             self._sample()
             self._stop_if_broken()
         finally:
             hold.release()
+        return True
 
     def _stop_if_broken(self) -> None:
         """The caller has the hold."""
