@@ -137,6 +137,25 @@ O.loadTmp('start')
 fall = O.engines[1]
 """
     + END,
+    "files": """\
+import functools
+from os import mkdir
+open('path.txt', 'w', encoding='utf-8', newline='\\r\\n').write('é\\n' * 4 + 'x' * 9999)
+add = plot.addData
+plot.addData = lambda **values: add(twice=2 * values['i'], **values)
+@functools.lru_cache(None)
+def folder(n):
+    return f'stage{n}'
+with open('path.txt', encoding='utf-8') as path:
+    next(path)
+    for line in path:
+        O.run(150, True)
+        steps.append(len(line))
+        mkdir(folder(len(steps)))
+        open(f'{folder(1)}/{len(os.listdir(folder(1)))}', 'x').close()
+steps.append(sorted(os.listdir(folder(1))))
+"""
+    + END,
     "enter": "view = qt.View()\nO.run(600)\ninput('Press Enter')\nview.close()" + END,
     "polling": "O.run(600)\nwhile O.running:\n    time.sleep(0.01)\nO.wait()" + END,
 }
@@ -228,6 +247,16 @@ def test_a_task_is_rewound_to_an_earlier_checkpoint(agent, tmp_path):
     ]
 
 
+def test_what_was_made_after_the_checkpoint_is_set_aside(agent, tmp_path):
+    task = interrupted(agent, tmp_path, STYLES["files"])
+    point = agent.status(task)["checkpoint"]["id"]
+    first = resume(agent, task, checkpoint_seconds=0)
+    again = resume(agent, first["task_id"], checkpoint=point)
+    assert again.get("result") == first["result"], again
+    aside = {path.name for path in Path(again["log_file"]).parent.glob("set-aside/*")}
+    assert aside >= {"stage2", "stage4", "1", "3"} and "stage1" not in aside
+
+
 def test_what_another_task_wrote_meanwhile_is_spared(agent, tmp_path):
     text = """\
 results = open('results.txt', 'a')
@@ -249,7 +278,13 @@ print('first', file=results)
 
 
 def test_what_else_has_changed_since_is_named(agent, tmp_path):
-    text = "os.system('echo 1 >>shell.txt'); open('results.txt', 'a'); O.run(600, True)"
+    text = """\
+import threading
+threading.Thread(name='spy', daemon=True, target=lambda: time.sleep(600)).start()
+os.system('echo 1 >>shell.txt')
+open('results.txt', 'a')
+O.run(600, True)
+"""
     task = interrupted(agent, tmp_path, text)
     for name in "shell.txt", "results.txt":
         (tmp_path / name).write_text("by hand")
@@ -257,6 +292,7 @@ def test_what_else_has_changed_since_is_named(agent, tmp_path):
     note = resume(agent, task)["note"]
     assert "changed shell.txt" in note and "added to results.txt" in note
     assert (tmp_path / "results.txt").read_text() == "by hand"
+    assert "could not keep the thread spy" in note
 
 
 def test_the_findings_from_before_the_checkpoint_stand(agent, tmp_path):
@@ -361,7 +397,8 @@ def has_saved(project):
 
 @pytest.mark.parametrize("edited", [False, True])
 def test_a_row_goes_on_unless_its_script_has_changed(tmp_path, home, edited):
-    text = SCENE + STYLES["for"] + "result['x'] = x"
+    shared = f"print(x, file=open({str(tmp_path / 'all.txt')!r}, 'a'), flush=True)\n"
+    text = SCENE + shared + STYLES["for"] + "result['x'] = x"
     with Agent(cwd=tmp_path) as agent:
         arguments = {"parameters": {"x": [3]}, "checkpoint_seconds": 0.1}
         task = sweep(agent, tmp_path / "a.py", text, **arguments)
@@ -374,6 +411,7 @@ def test_a_row_goes_on_unless_its_script_has_changed(tmp_path, home, edited):
         (row,) = agent.finish(task)["rows"]
         assert (row["status"], "resumed_from" in row) == ("completed", not edited), row
         assert of_task(agent, task) == []
+    assert ("all.txt, which may repeat" in row.get("note", "")) == edited
     assert (row["result"]["iter"], row["result"]["x"]) == (600, 3)
     files = written(Path(row["directory"]))
     assert files["more.txt"].split() == [*map(str, range(1, 600))]

@@ -106,6 +106,11 @@ def test_seeds_and_more_rows(agent, tmp_path):
     assert (ten["runs"], ten["mean"], ten["std"]) == (1, {"y": 10}, {})
     assert [row["mean.y"] for row in rows_of(status["summary_path"])] == ["2.5", "10"]
 
+    (tmp_path / "a.py").write_text((tmp_path / "a.py").read_text().replace("20", "0"))
+    agent.data("yade_sweep", resume=task)
+    notes = [row["note"] for row in rows_of(agent.finish(task)["summary_path"])]
+    assert notes[0] == "" and "mix versions 1 to 2" in notes[1]
+
 
 def test_collect_replaces_no_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import conda
 from support.api import entries
 from support.programs import BUILD, INDEXER, ROOT, run
 from support.yade import BRIDGE, environment
@@ -41,12 +42,8 @@ for path in sys.argv[1:]:
 
 @pytest.fixture(scope="module", params=["3.8", "3.14"])
 def python(request):
-    prefix = Path(os.environ["MATRIX_ROOTS"], f"python{request.param}")
-    if not prefix.exists():
-        create = ["micromamba", "create", "-qy", "-c", "conda-forge", "-p", prefix]
-        done = run(*create, f"python={request.param}", "numpy", timeout=900)
-        assert done.returncode == 0, done.stderr
-    return prefix / "bin/python"
+    version = request.param
+    return conda.programs(f"python{version}", f"python={version}", "numpy") / "python"
 
 
 def test_every_module_compiles_without_a_warning(python):

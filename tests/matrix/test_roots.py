@@ -2,10 +2,11 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 import pytest
-from support import wrappers
+from support import conda, wrappers
 from support.api import meta
 from support.live import TWO_BODIES, Agent
 from support.programs import BUILD, SERVER, run
@@ -76,3 +77,15 @@ def test_the_root_as_a_container(root, tmp_path, home, monkeypatch):
     assert int(meta(index)["sections"]) > 400
     done = run(SERVER, "doctor", "--yade", yade, timeout=600)
     assert done.returncode == 0 and "warning" not in done.stdout, done.stdout
+
+
+def test_apptainer(tmp_path, home, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    apptainer = conda.programs("apptainer", "apptainer") / "apptainer"
+    words = ["unshare", "--map-user=nobody", "--map-group=nogroup"]  # as on a cluster
+    words += [apptainer, "exec", "--no-home", "--bind", home, ROOTS[-1], "yade"]
+    with Agent("--yade", shlex.join(map(str, words)), cwd=tmp_path) as agent:
+        agent.result(agent.start_call("yade_query_api", query="sphere"), timeout=600)
+        assert wrappers.assert_sessions_work(agent, tmp_path) == version_in(ROOTS[-1])
+        wrappers.assert_checks_work(agent, tmp_path)
+        wrappers.assert_sweeps_work(agent, tmp_path)

@@ -44,7 +44,7 @@ static const char usage[] =
     "      --resume ID         go on from that task's last sound checkpoint\n"
     "      --checkpoint ID     go on from this one instead\n"
     "      --before CODE       Python to run first on resuming\n" BACKEND_USAGE
-    "      --detach            print the id and leave it running\n"
+    "      --detach            print its status and leave it running\n"
     "      --json              print only the last status\n"
     "  -y, --yade LAUNCHER     the YADE to run\n"
     "\n"

@@ -23,7 +23,7 @@
 	"      --directory DIR     where rows read (default: the script's)\n" \
 	BACKEND_USAGE \
 	"      --description TEXT  for the list of tasks\n" \
-	"      --detach            print the id and leave it running\n" \
+	"      --detach            print its status and leave it running\n" \
 	"      --json              print the last status, with all rows\n" \
 	"  -y, --yade LAUNCHER     the YADE to run\n"
 /* clang-format on */

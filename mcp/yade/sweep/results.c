@@ -154,6 +154,7 @@ write_summary(const char *directory, const cJSON *lines, struct error *error)
 		{ .key = "runs" },
 		{ "mean", &columns.results, "mean." },
 		{ "std", &columns.results, "std." },
+		{ .key = columns.noted ? "note" : NULL },
 	};
 	int status = write_table(directory, SUMMARY_NAME, parts, COUNT(parts),
 	                         groups, error);

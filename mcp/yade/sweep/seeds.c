@@ -79,6 +79,24 @@ set_statistics(cJSON *summary, const cJSON *first, const cJSON *end,
 		                sqrt(squares / (count - 1)));
 }
 
+static void
+tell_versions(cJSON *summary, const cJSON *first, const cJSON *end)
+{
+	double oldest = INFINITY, newest = 0;
+
+	for (const cJSON *line = first; line != end; line = line->next) {
+		if (!ledger_is_sound(line))
+			continue;
+		oldest = fmin(oldest, json_number(line, "script_version", 1));
+		newest = fmax(newest, json_number(line, "script_version", 1));
+	}
+	if (oldest < newest)
+		json_set_format(summary, "note",
+		                "These runs mix versions %.0f to %.0f of the "
+		                "script or its inputs.",
+		                oldest, newest);
+}
+
 static cJSON *
 summarise(const cJSON *first, const cJSON *end)
 {
@@ -99,6 +117,7 @@ summarise(const cJSON *first, const cJSON *end)
 	cJSON_DeleteItemFromObjectCaseSensitive(json_get(summary, "parameters"),
 	                                        SEED);
 	json_set_number(summary, "runs", runs);
+	tell_versions(summary, first, end);
 	json_set(summary, "mean", json_object());
 	json_set(summary, "std", json_object());
 	const cJSON *result = json_get(sound, "result");

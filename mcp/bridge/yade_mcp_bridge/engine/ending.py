@@ -29,8 +29,10 @@ def _ticks(thread: threading.Thread) -> int:
     return 0
 
 
-def _has_work(thread: threading.Thread) -> bool:
-    """The workers of a pool never end, but wait in the library."""
+def is_users(thread: threading.Thread) -> bool:
+    """Whether it has the user's work to do. Those of a pool wait in the library."""
+    if isinstance(thread, threading._DummyThread):  # that of a run
+        return False
     stack = traceback.walk_stack(sys._current_frames().get(thread.ident or 0))
     names = (frame.f_code.co_filename for frame, _ in stack)
     return isinstance(thread, threading.Timer) or not all(map(is_library, names))
@@ -52,7 +54,7 @@ class Ending:
             self._through(script)
             self._through(self._await_threads)
         except BaseException:
-            for thread in filter(_has_work, self._threads()):
+            for thread in filter(is_users, self._threads()):
                 job.abort_thread(thread.ident or 0)
             raise
 
@@ -77,7 +79,7 @@ class Ending:
         def are_done() -> bool:
             nonlocal settled
             threads = self._threads()
-            if any(map(_has_work, threads)):
+            if any(map(is_users, threads)):
                 settled = after(_SETTLE_SECONDS)
             return not threads or settled()
 

@@ -6,6 +6,7 @@ import functools
 import os
 import sys
 import sysconfig
+import types
 
 # The variables of yade.plot that are the user's.
 CURVES = ("data", "imgData", "plots", "labels", "xylabels")
@@ -24,6 +25,13 @@ def _roots() -> tuple[str, ...]:
 def is_library(path: str) -> bool:
     path += os.sep
     return path.startswith(_roots()) or any(part in path for part in _PACKAGES)
+
+
+def is_users_code(value: object) -> bool:
+    """Whether it is a function of the user's."""
+    if not isinstance(value, types.FunctionType):
+        return False
+    return not is_library(value.__code__.co_filename)
 
 
 def users_modules() -> list[str]:

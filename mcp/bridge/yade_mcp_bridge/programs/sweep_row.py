@@ -24,7 +24,7 @@ from ..engine.stand_ins import StandIns
 from ..engine.unwaited import Unwaited
 from ..record.checkpoints import Checkpoints
 from ..record.layout import Layout, TaskFiles
-from ..resume import marks
+from ..resume import marks, taking_back
 from ..resume.course import Course
 from ..resume.state import Interpreter
 from ..scene import curves, result
@@ -131,6 +131,8 @@ def main() -> NoReturn:
         if options.resume:
             _resume(options, names, course, watcher)
         else:
+            if options.overlay:
+                course.notes += taking_back.repeated(options.reports)
             exec(marks.compile_marked(source, options.script), names)
         course.returned = True
         unwaited.script_ended()

@@ -18,7 +18,7 @@ import time
 from typing import Any, Callable, Iterator
 
 from ..base.replies import Refusal
-from ..engine import engine_threads, omega
+from ..engine import ending, engine_threads, omega
 from ..engine.exits import Exits
 from ..engine.hold import Hold, after, poll
 from ..record.checkpoints import Checkpoint, Checkpoints
@@ -87,6 +87,7 @@ class Course:
         self._script = ("", b"")
         self._environment: dict[str, str] = {}
         self._files = written.Files(paths.opened, self._in_script, interpreter.streams)
+        self._earlier_threads: list[threading.Thread] = []
         self._number = 0
         self._iteration = -1  # of the last checkpoint
         self._first_due = self._due = time.monotonic() + (seconds or _USUAL)
@@ -101,6 +102,7 @@ class Course:
         """Surrounds the script, on its thread."""
         self._thread, self._script = threading.get_ident(), (filename, source)
         self._environment = dict(os.environ)
+        self._earlier_threads = threading.enumerate()
         MARKS.iterators.clear()
         if self._seconds != 0:
             threading.Thread(target=self._roll, name="mcp-saves", daemon=True).start()
@@ -151,6 +153,9 @@ class Course:
             "atexit": self.exits.handlers,
             "environment": dict(changed),
         }
+        for thread in threading.enumerate():  # so that they are named as not kept
+            if thread not in self._earlier_threads and ending.is_users(thread):
+                more[f"the thread {thread.name}"] = thread
         more["recording"] = written.held_open(one.file for one in _recorders(scene))
         with contextlib.suppress(OSError):
             more["directory"] = os.getcwd()
@@ -275,9 +280,10 @@ class Course:
         if within is None:
             shared = files.written_by_others(self.store.layout.tasks)
         else:
-            shared = {path for path in files.extents if not path.startswith(within)}
+            paths = {*files.extents, *files.made_since}
+            shared = {path for path in paths if not path.startswith(within)}
         self.notes += files.carry_out(shared)
-        self._files.written.update(files.extents)
+        self._files.written.update(files.extents.keys() - files.made_since)
 
     def resume(
         self,
@@ -295,6 +301,7 @@ class Course:
         sources = writing.files_of(checkpoint)
         if record.get("continues"):
             self._take_back(TakingBack(record["files"], journals, self._paths), within)
+            self._files.folders.update(record["files"]["folders"])
         script = self._interpreter.restore(*sources)
         self.latest, self._number = checkpoint, record.get("number", 0) + 1
         self.notes += writing.losses(checkpoint)

@@ -7,12 +7,14 @@ from __future__ import annotations
 
 import importlib
 import logging
+import os
 import sys
 from typing import Any
 
 from ..engine import output
+from ..engine.library import is_users_code
 
-_FIGURES, _STYLE, _PRINTING = "pyplot's figures", "rcParams", "numpy's print options"
+_FIGURES, _STYLE, _PROCESS = "pyplot's figures", "rcParams", "the process's settings"
 _LOGGER = "the logger "
 
 
@@ -43,8 +45,12 @@ def gather(source: str) -> dict[str, Any]:
             found[_FIGURES] = [*map(pyplot.figure, numbers), current]
         style = dict.items(pyplot.rcParams)  # reading by key would pick a backend
         found[_STYLE] = {name: one for name, one in style if name != "backend"}
-    if numpy := sys.modules.get("numpy"):
-        found[_PRINTING] = numpy.get_printoptions()
+    numpy = importlib.import_module("numpy")
+    found[_PROCESS] = numpy.get_printoptions(), os.umask(0), sys.getrecursionlimit()
+    for name, module in list(sys.modules.items()):
+        if name.startswith("yade.") and not name.startswith("yade.params"):
+            members = getattr(module, "__dict__", {}).items()
+            found.update((f"{name}.{n}", v) for n, v in members if is_users_code(v))
     for name in ("stdout", "stderr"):
         if not output.standard_name(getattr(sys, name)):
             found["sys." + name] = getattr(sys, name)
@@ -57,12 +63,15 @@ def put_back(kept: dict[str, Any]) -> None:
             importlib.import_module("matplotlib.pyplot").figure(value[-1].number)
         elif name == _STYLE:
             dict.update(importlib.import_module("matplotlib").rcParams, value)
-        elif name == _PRINTING:
-            importlib.import_module("numpy").set_printoptions(**value)
+        elif name == _PROCESS:
+            importlib.import_module("numpy").set_printoptions(**value[0])
+            os.umask(value[1])
+            sys.setrecursionlimit(value[2])
         elif name.startswith(_LOGGER):
             logger = logging.getLogger(name[len(_LOGGER) :])
             level, logger.propagate, handlers = value
             logger.setLevel(level)
             logger.handlers = handlers or logger.handlers
         else:
-            setattr(sys, name.partition(".")[2], value)
+            module, _, member = name.rpartition(".")
+            setattr(importlib.import_module(module), member, value)

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import csv
 import enum
+import functools
 import gc
 import importlib
 import io
@@ -23,14 +24,16 @@ import types
 from typing import IO, Any
 
 from ..engine import output, tracebacks
+from ..engine.library import is_users_code
 from ..engine.stand_ins import StandIn
 from . import scene_parts
-from .written import Stream
+from .open_files import Stream
 
 _PROTOCOL = 5
 _FUNCTION = "__defaults__ __kwdefaults__ __dict__ __qualname__ __module__ __doc__"
 _DIALECT = "delimiter doublequote escapechar lineterminator quotechar quoting"
 _OF_HANDLER = ("lock", "_builtin_open")
+_CACHED: Any = type(functools.lru_cache(abs))
 _CSV_WRITER = type(csv.writer(io.StringIO()))
 _MADE_WITH_CLASS = (types.GetSetDescriptorType, types.MemberDescriptorType)
 
@@ -88,6 +91,7 @@ def rebuild(kind: str, *args: Any) -> Any:
         "spheres": _sphere_pack,
         "handler": _handler,
         "view": _view,
+        "cached": lambda function, size: functools.lru_cache(size)(function),
     }
     return makers[kind](*args)
 
@@ -103,6 +107,8 @@ def _made(kind: str, *args: Any, members: dict[str, Any] | None = None) -> Any:
 
 
 def _is_importable(thing: Any, users: set[str]) -> bool:
+    if is_users_code(thing):  # it may have taken the name of a library's function
+        return False
     found: Any = sys.modules.get(thing.__module__)
     for name in thing.__qualname__.split("."):
         found = getattr(found, name, None)
@@ -124,9 +130,10 @@ class Context:
             for name, module in list(sys.modules.items())
             if name.partition(".")[0] in ("yade", "dataclasses") and name not in users
             for member, value in getattr(module, "__dict__", {}).items()
-            if callable(value) or name == "dataclasses"
+            if (callable(value) or name == "dataclasses") and not is_users_code(value)
         }
-        self.members[id(sys.stdin)] = "sys", "stdin"
+        for home, name in ("sys", "stdin"), ("os", "mkdir"), ("io", "open"):
+            self.members[id(getattr(sys.modules[home], name))] = home, name
 
 
 class Pickler(pickle.Pickler):
@@ -214,6 +221,13 @@ class Pickler(pickle.Pickler):
             write = next(one for one in gc.get_referents(thing) if _is_write(one))
             dialect = {name: getattr(thing.dialect, name) for name in _DIALECT.split()}
             return _made("csv", write.__self__, dialect)
+        if isinstance(thing, _CACHED) and is_users_code(thing.__wrapped__):
+            size = thing.cache_info().maxsize
+            return _made("cached", thing.__wrapped__, size)
+        is_named = "__qualname__" in getattr(thing, "__dict__", ())
+        if is_named and thing.__module__ in self._context.users:  # noqa: SIM102
+            if isinstance(thing.__reduce_ex__(_PROTOCOL), str):
+                raise pickle.PicklingError("only its name would be kept")
         if type(thing).__name__ == "SpherePack":
             return _made("spheres", thing.toList(), thing.cellSize, thing.isPeriodic)
         return NotImplemented

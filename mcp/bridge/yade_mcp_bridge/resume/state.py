@@ -25,7 +25,8 @@ from ..base import files
 from ..engine import memory, tracebacks
 from ..engine import omega as wrapped
 from ..engine.library import CURVES, is_library, users_modules
-from . import continuation, libraries, marks, pickling, unsaved, written
+from . import continuation, libraries, marks, open_files, pickling, unsaved
+from .open_files import Stream
 from .stack import Frame, Stack
 
 PYTHON = importlib.util.MAGIC_NUMBER.hex()  # functions are stored as bytecode
@@ -83,7 +84,8 @@ class Interpreter:
     """Make it before the user's code runs: it keeps only what differs from then."""
 
     def __init__(self, omega: Any) -> None:
-        self.streams: weakref.WeakSet[Any] = weakref.WeakSet()  # that scripts opened
+        # The files that scripts opened, with their argument `newline`.
+        self.streams: Any = weakref.WeakKeyDictionary()
         self._omega = omega
         self._first = {n: dict(vars(sys.modules[n])) for n in ("__main__", "builtins")}
 
@@ -93,8 +95,7 @@ class Interpreter:
             module: {
                 name: value
                 for name, value in list(vars(sys.modules[module]).items())
-                if first.get(name, first) is not value
-                and _is_users(module, name)
+                if first.get(name, first) is not value and _is_users(module, name)
             }
             for module, first in self._first.items()
         }
@@ -108,21 +109,27 @@ class Interpreter:
 
     def gather(
         self, script: Script | None = None
-    ) -> tuple[dict[int, written.Stream], Callable[[], tuple[dict[str, Any], bytes]]]:
+    ) -> tuple[dict[int, Stream], Callable[[], tuple[dict[str, Any], bytes]]]:
         """The open files, and what the child calls for the record's fields and data."""
         scopes = self._scopes()
         frames = script.stack.frames if script and script.stack else []
         everywhere = [*scopes.values(), *(frame.variables or {} for frame in frames)]
         things = [value for scope in everywhere for value in scope.values()]
-        streams = written.describe([*things, *self.streams])
+        things += self.streams
+        streams = open_files.describe(things, self.streams)
         numpy = sys.modules.get("numpy.random")
         chance = random.getstate(), numpy.get_state() if numpy else None
-        return streams, functools.partial(self._dump, scopes, streams, chance, script)
+
+        def dump() -> tuple[dict[str, Any], bytes]:
+            open_files.count_unused(things, streams)
+            return self._dump(scopes, streams, chance, script)
+
+        return streams, dump
 
     def _dump(
         self,
         scopes: dict[str, dict[str, Any]],
-        streams: dict[int, written.Stream],
+        streams: dict[int, Stream],
         chance: Any,
         script: Script | None,
     ) -> tuple[dict[str, Any], bytes]:

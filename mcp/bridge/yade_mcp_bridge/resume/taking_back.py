@@ -18,12 +18,14 @@ _SLACK = 5.0  # seconds for which a task may have outlived its last report
 
 
 def _entries(journal: str) -> list[dict[str, Any]]:
-    """Those of the files that were written."""
+    """All but those of the files that were only read."""
     found = []
     with contextlib.suppress(OSError):
         for line in files.read(journal).splitlines():
             with contextlib.suppress(ValueError, KeyError):
                 entry = json.loads(line)
+                if "folder" in entry:
+                    entry = {"path": entry["folder"], "written": True, "new": True}
                 found += [entry] * entry["written"]
     return found
 
@@ -51,17 +53,31 @@ def _some(paths: list[str]) -> str:
     return names + f" and {len(paths) - 3} more" * (len(paths) > 3)
 
 
-def _cut(path: str, size: int, aside: str) -> None:
+def _place_aside(path: str, aside: str) -> str:
     files.make_directory(aside)
     kept = os.path.join(aside, os.path.basename(path))
     while os.path.exists(kept):
         kept += "~"
+    return kept
+
+
+def _cut(path: str, size: int, aside: str) -> None:
+    kept = _place_aside(path, aside)
     with open(path, "r+b") as file, open(kept, "xb", opener=files.private) as copy:
         file.seek(size)
         shutil.copyfileobj(file, copy)
         copy.flush()
         os.fsync(copy.fileno())
         file.truncate(size)
+
+
+def repeated(directory: str) -> list[str]:
+    """A note for a row that begins again, if it had appended to a shared file."""
+    entries = (e for j in _below(directory, "attempts/*/opened") for e in _entries(j))
+    paths = {entry["path"] for entry in entries if "extent" in entry}
+    shared = sorted(path for path in paths if not path.startswith(directory + "/"))
+    text = "An earlier attempt had added to {}, which may repeat lines."
+    return [text.format(_some(shared))] if shared else []
 
 
 class TakingBack:
@@ -77,6 +93,9 @@ class TakingBack:
             for entry in reversed(entries)
             if "extent" in entry
         }
+        entries = [one for each in self._journals.values() for one in each]
+        known = {*state["extents"], *state["folders"]}
+        self.made_since = {one["path"] for one in entries if one.get("new")} - known
         self.extents = {**self._appended, **state["extents"]}
 
     def written_by_others(self, tasks: str) -> set[str]:
@@ -92,7 +111,7 @@ class TakingBack:
         ended: dict[str, float] = {}
         for journal in sorted(seen, key=seen.__getitem__):
             ended.update((e["path"], seen[journal]) for e in self._journals[journal])
-        for path in self.extents:
+        for path in {*self.extents, *self.made_since}:
             end = ended.get(path, max(seen.values(), default=0))
             if end and _modified(path) > end + _SLACK:
                 found.add(path)
@@ -105,6 +124,8 @@ class TakingBack:
         left: list[str] = []
         rewritten, gone = [], []
         for path, extent in self.extents.items():
+            if path in self.made_since and path not in shared:
+                continue
             if not os.path.exists(path):
                 gone += [path] * (extent[0] > 0 and path in growing)
             elif extent_of(path, extent[0]) != extent:
@@ -120,10 +141,17 @@ class TakingBack:
             )
         for path in grown:
             _cut(path, self.extents[path][0], self._paths.set_aside)
+        moved = []
+        for path in sorted(self.made_since):  # a folder comes before what is in it
+            is_shared = any(f"{one}/".startswith(path + "/") for one in shared)
+            if os.path.exists(path) and not is_shared:
+                shutil.move(path, _place_aside(path, self._paths.set_aside))
+                moved.append(path)
         unfollowed = self._state["unfollowed"]
         changed = [path for path in unfollowed if _modified(path) > unfollowed[path]]
         sentences = (
             (grown, "What was added to {} after the checkpoint is now in {}."),
+            (moved, "{} was made after the checkpoint, and is now in {}."),
             (rewritten, "{} was rewritten after the checkpoint, and is not restored."),
             (gone, "{} was gone, and lacks its lines from before the checkpoint."),
             (left, "Others may have added to {}, so it is left, and may repeat lines."),
