@@ -324,6 +324,29 @@ def test_exit_during_a_task(yade, script):
         assert (record["status"], record["error"]) == (expected, "Bridge shutdown")
 
 
+def test_a_run_that_arrives_while_we_read_its_target_stays_ended(shared_yade):
+    code = """
+import sys, time
+alarm = __import__('yade_mcp_bridge')._session.runtime._hold.alarm
+def late(name, read=alarm.target):
+    global seen
+    value = read(name)
+    if sys._getframe(2).f_code.co_name == '_try_park':
+        seen = True
+        while read('stopAtIter') > 0:
+            time.sleep(0.001)
+    return value
+seen, alarm.target = False, late
+O.run(20)
+"""
+    waiting = runner("while not seen: time.sleep(0.001)")
+    shared_yade.value(SCENE + waiting + code)
+    state = shared_yade.value(
+        "del alarm.target; now = O.running; O.pause(); O.iter, now"
+    )
+    assert state == [20, False]
+
+
 def test_a_run_is_found_when_a_listing_passes_over_its_thread(shared_yade):
     code = """
 import os

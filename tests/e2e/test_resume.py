@@ -83,7 +83,8 @@ else:
 """
     + END,
     "main": """\
-import collections, dataclasses, helper
+import collections, dataclasses, enum, helper
+phase = enum.Enum('Phase', 'load unload').load
 Pair = collections.namedtuple('Pair', 'a b')
 @dataclasses.dataclass
 class Stage:
@@ -274,7 +275,7 @@ print('first', file=results)
     assert (tmp_path / "results.txt").read_text().split() == ["other", "first"]
     assert (tmp_path / "more.txt").read_text().split() == [*map(str, range(1, 600))]
     assert "Others may have added to results.txt" in status["note"]
-    assert "log.txt was gone" in status["note"]
+    assert "lines of log.txt from before" in status["note"]
 
 
 def test_what_else_has_changed_since_is_named(agent, tmp_path):

@@ -288,3 +288,10 @@ def test_a_long_result_is_stored_whole_and_shown_with_every_key(run):
 def test_a_snippets_long_result_keeps_every_key(agent):
     shown = agent.value("{'curve': list(range(200000)), 'peak': 42}")
     assert (shown["curve"][-1], shown["peak"]) == (199999, 42)
+
+
+def test_a_module_that_a_task_imported_and_changed_is_as_new(agent, tmp_path):
+    text = "from yade import linterpolation as one\nresult = one.integral.__name__\n"
+    text += "one.integral = print"
+    tasks = [agent.submit(tmp_path / "a.py", text, start="fresh") for _ in range(2)]
+    assert [agent.finish(task)["result"] for task in tasks] == ["integral"] * 2

@@ -30,6 +30,7 @@ LEFT_OUT = [
     "exit_during",
     "engines_pause",
     "a_listing",
+    "arrives_while",
 ]
 FACTS = """
 import json, sys

@@ -252,8 +252,9 @@ class Hold:
             self._reap()
             if self._natively_running():
                 self._suspended = True
-                if self.omega.stopAtIter > 0:  # which an engine may have set
-                    self._targets["stopAtIter"] = self.omega.stopAtIter
+                # An engine may have set it. Read once, as the run may clear it.
+                if (target := self.omega.stopAtIter) > 0:
+                    self._targets["stopAtIter"] = target
                 self.native["pause"](self.omega)
             if self._live:
                 return False

@@ -165,7 +165,8 @@ class Pickler(pickle.Pickler):
         if isinstance(cls, enum.EnumMeta):
             named: Any = cls.__members__
             values = {name: one.value for name, one in named.items()}
-            return cls.__bases__[-1], (cls.__name__, values)
+            make = functools.partial(cls.__bases__[-1], module=cls.__module__)
+            return make, (cls.__name__, values)
         first = {n: v for n, v in vars(cls).items() if n in ("__slots__", "__module__")}
         members = {
             name: value

@@ -151,9 +151,12 @@ class TakingBack:
         changed = [path for path in unfollowed if _modified(path) > unfollowed[path]]
         sentences = (
             (grown, "What was added to {} after the checkpoint is now in {}."),
-            (moved, "{} was made after the checkpoint, and is now in {}."),
-            (rewritten, "{} was rewritten after the checkpoint, and is not restored."),
-            (gone, "{} was gone, and lacks its lines from before the checkpoint."),
+            (moved, "What was made after the checkpoint ({}) is now in {}."),
+            (
+                rewritten,
+                "What was rewritten after the checkpoint ({}) is not restored.",
+            ),
+            (gone, "The lines of {} from before the checkpoint are gone."),
             (left, "Others may have added to {}, so it is left, and may repeat lines."),
             (
                 changed,

@@ -12,6 +12,7 @@ import builtins
 import contextlib
 import ctypes
 import gc
+import importlib.machinery
 import os
 import random
 import symtable
@@ -142,6 +143,10 @@ def _settings(omega: Any) -> Callable[[], None]:
     return restore
 
 
+def _is_followed(module: str) -> bool:
+    return module.startswith("yade.") and not module.startswith("yade.params")
+
+
 def _forget_parameters() -> None:
     """readParamsFromTable() and saveVars() make modules below yade.params."""
     params = sys.modules.get("yade.params")
@@ -167,6 +172,16 @@ class Leftovers:
         self._classes = _Classes()
         self._restore_settings = _settings(hold.omega)
         self._hidden: dict[str, tuple[Any, Any]] = {}  # the user's value, and YADE's
+        loader: Any = importlib.machinery.SourceFileLoader
+        native = loader.exec_module
+
+        def exec_module(one: Any, module: Any) -> None:
+            """The task that imports a module of YADE's may go on to change it."""
+            native(one, module)
+            if _is_followed(module.__name__):
+                self._others[module.__name__] = _Ledger(vars(module))
+
+        loader.exec_module = exec_module
 
     def claim(self, names: Iterable[str]) -> None:
         """A snippet or the console has set these, so they are the user's."""
@@ -183,7 +198,7 @@ class Leftovers:
 
     def _task_begins(self) -> None:
         for name, module in list(sys.modules.items()):
-            ours = name.startswith("yade.") and not name.startswith("yade.params")
+            ours = _is_followed(name)
             if name not in self._others and (ours or name == "matplotlib"):
                 mapping = vars(module) if ours else vars(module)["rcParams"]
                 self._others[name] = _Ledger(mapping)
@@ -206,7 +221,7 @@ class Leftovers:
     def clear(self, script: Script) -> list[str]:
         """Starts fresh. Returns the user's names that the task will not see."""
         keep_names = script.loads  # a saved PyRunner may call them
-        for ledger in self._others.values():
+        for ledger in list(self._others.values()):
             ledger.restore()
         if "yade.plot" in sys.modules:
             vars(sys.modules["yade.plot"]).update({name: {} for name in CURVES})
