@@ -70,13 +70,13 @@ def test_rows_in_a_container_that_shows_only_its_directory(work, home):
 
 
 def test_config_prints_the_variables_and_doctor_has_only_those(work, home):
-    (home / ".bash_profile").write_text('module() { export LOADED="$2"; }\n')
+    (home / ".bash_profile").write_text('site() { export LOADED="$2"; }\n')
     (work / "site.sh").write_text(
         '[ -n "$HIDDEN" ] || { echo no licence; exit 1; } >&2'
     )
     env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "TMPDIR": str(work)}
     env.update(LD_LIBRARY_PATH="/opt/a b", REAL="yade", HIDDEN="1", SECRET="s")
-    good = 'module load mine && [ "$LOADED" = mine ] && exec $REAL'
+    good = 'site load mine && [ "$LOADED" = mine ] && exec $REAL'
     wanted = {k: env[k] for k in ("LD_LIBRARY_PATH", "PATH", "REAL")}
 
     printed = run(SERVER, "config", "cline", "--yade", good, env=env).stdout

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import contextvars
 import glob
 import logging
 import math
@@ -88,6 +89,7 @@ class Course:
         self._environment: dict[str, str] = {}
         self._files = written.Files(paths.opened, self._in_script, interpreter.streams)
         self._earlier_threads: list[threading.Thread] = []
+        self._context = contextvars.Context()
         self._number = 0
         self._iteration = -1  # of the last checkpoint
         self._first_due = self._due = time.monotonic() + (seconds or _USUAL)
@@ -106,11 +108,17 @@ class Course:
         MARKS.iterators.clear()
         if self._seconds != 0:
             threading.Thread(target=self._roll, name="mcp-saves", daemon=True).start()
+        self._hold.on_run.append(self._copy_context)
         try:
             with self._files.followed(), self.exits.collected():
                 yield
         finally:
+            self._hold.on_run.remove(self._copy_context)
             self.end()
+
+    def _copy_context(self, _: bool) -> None:
+        """numpy 2 has its settings there, where no other thread can read them."""
+        self._context = contextvars.copy_context()
 
     def end(self) -> None:
         """No more checkpoints are taken."""
@@ -179,7 +187,7 @@ class Course:
             same = place is None or (now and now.signature() == place.signature())
             return bool(same) and scene.iter == iteration
 
-        return writing.Order(fields, dump, is_still)
+        return writing.Order(fields, lambda: self._context.run(dump), is_still)
 
     def _stack(self) -> stack.Stack | None:
         if self.returned:
