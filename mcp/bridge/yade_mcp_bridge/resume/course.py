@@ -137,7 +137,8 @@ class Course:
             if completed:
                 self.store.amend(one, finished=True)
             elif sound_until is not None and one.record["task_id"] == task_id:
-                later = one.record["iteration"] > sound_until
+                # Code may have spoiled that very iteration after its sample.
+                later = one.record["iteration"] >= sound_until
                 if later and one.record.get("scene_number") == self._hold.replacements:
                     self.store.amend(one, health="broken")
         if self.latest.record["task_id"] == task_id and sound_until is not None:
