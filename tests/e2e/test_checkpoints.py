@@ -67,7 +67,7 @@ def test_save_list_and_restore(agent, tmp_path):
     assert command(tmp_path, "restore", before).returncode == 0
     assert agent.value("len(O.bodies)") == 6
 
-    task = agent.submit(tmp_path / "a.py", "O.run()")
+    agent.submit(tmp_path / "a.py", "O.run()")
     eventually(lambda: agent.value("O.running"))
     assert restore(agent, before)["error"]["code"] == "task_running"
     assert agent.data("yade_checkpoint", action="save")["bodies"] == 6
